@@ -1,0 +1,1 @@
+"""Run one pipeline in several languages, and fail when they drift apart."""

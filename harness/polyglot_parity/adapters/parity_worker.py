@@ -1,0 +1,72 @@
+"""Makes a Python function a warm worker for polyglot-parity. Standard library only.
+
+    from parity_worker import serve
+
+    def handle(request):  # a dict: suite, inputs, params, output
+        ...               # write <table>.csv, or rejected.csv, into request["output"]
+
+    serve(handle)
+"""
+
+import json
+import os
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+Handler = Callable[[dict[str, Any]], object]
+
+
+def serve(handle: Handler) -> None:
+    """Answer requests until standard input closes. Started by hand, answer the one named as an argument."""
+    token = os.environ.pop("PARITY_TOKEN", None)
+    if token is None:
+        if len(sys.argv) != 2:
+            sys.exit("Give one request file, or declare this implementation with warm = true.")
+        sys.exit(0 if _answer(handle, sys.argv[1]) else 1)
+    forking = bool(os.environ.pop("PARITY_FORK", None))
+    # Private copies, so that a pipeline that reads stdin or closes stdout cannot break the conversation.
+    with open(os.dup(0), "rb") as requests, open(os.dup(1), "wb", buffering=0) as signals:
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+        def signal(word: str) -> None:
+            _flush()
+            signals.write(f"{token} {word}\n".encode())
+
+        signal("forking" if forking else "ready")
+        answer = _answer_in_child if forking else _answer
+        for line in requests:
+            signal("done" if answer(handle, os.fsdecode(line.rstrip(b"\n"))) else "failed")
+
+
+def _answer(handle: Handler, path: str) -> bool:
+    try:
+        handle(json.loads(Path(path).read_bytes()))
+    except SystemExit as stop:
+        if stop.code:
+            traceback.print_exc()
+        return not stop.code
+    except Exception:
+        traceback.print_exc()
+        return False
+    return True
+
+
+def _answer_in_child(handle: Handler, path: str) -> bool:
+    child = os.fork()
+    if child == 0:
+        answered = False
+        try:
+            answered = _answer(handle, path)
+            _flush()
+        finally:
+            os._exit(0 if answered else 1)
+    return os.waitpid(child, 0)[1] == 0
+
+
+def _flush() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if not stream.closed:
+            stream.flush()
