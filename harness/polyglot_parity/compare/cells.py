@@ -1,0 +1,116 @@
+"""When two cells are equal, and how far apart they are."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from polyglot_parity.arrays import Floats, Mask, from_numpy, nulls, stored, to_numpy
+from polyglot_parity.model.schema import Column
+
+Errors = tuple[Floats | None, Floats | None]
+EXACT = Column()
+NO_ERRORS: Errors = (None, None)
+
+
+@np.errstate(all="ignore")
+def allowance(
+    column: Column,
+    left_values: NDArray[Any],
+    right_values: NDArray[Any],
+    left_errors: Floats | None = None,
+    right_errors: Floats | None = None,
+) -> Floats:
+    """The gap allowed in each cell. An error that is not a finite, positive number allows nothing."""
+    allowed: Floats = np.abs(left_values, dtype=np.float64)
+    np.maximum(allowed, np.abs(right_values, dtype=np.float64), out=allowed)
+    allowed *= column.rel
+    allowed += column.abs
+    reported = [np.where((e > 0) & (e < np.inf), e, 0) for e in (left_errors, right_errors) if e is not None]
+    if reported:
+        allowed += sum(reported)
+    return allowed if column.cap is None else np.minimum(allowed, column.cap)
+
+
+def unequal(column: Column, left: pa.Array, right: pa.Array, errors: Errors = NO_ERRORS) -> Mask:
+    """Which cells of two arrays of one type differ."""
+    if left.equals(right):
+        return np.zeros(len(left), bool)
+    left, right = plain(left), plain(right)
+    if pa.types.is_floating(left.type):
+        differs = _unequal_floats(column, stored(left), stored(right), errors)
+    elif pa.types.is_struct(left.type):
+        fields = zip(left.flatten(), right.flatten(), strict=True)
+        differs = np.logical_or.reduce([unequal(column, *pair) for pair in fields])
+    elif pa.types.is_nested(left.type):
+        differs = _unequal_lists(column, left, right)
+    else:
+        differs = stored(pc.not_equal(left, right))
+    if left.null_count or right.null_count:
+        left_null, right_null = nulls(left), nulls(right)
+        return (differs & ~left_null) | (left_null ^ right_null)
+    return differs
+
+
+@np.errstate(all="ignore")
+def gaps(left: pa.Array, right: pa.Array) -> Floats:
+    """|left - right|, or infinity where that is no finite number."""
+    gap: Floats
+    if pa.types.is_floating(left.type):
+        gap = np.abs(np.subtract(stored(left), stored(right), dtype=np.float64))
+        gap[np.isnan(gap)] = np.inf
+    elif pa.types.is_integer(left.type):  # unsigned, so that the subtraction is exact
+        pair = stored(left), stored(right)
+        gap = (np.maximum(*pair).astype(np.uint64) - np.minimum(*pair).astype(np.uint64)).astype(np.float64)
+    else:
+        return np.full(len(left), np.inf)
+    if left.null_count or right.null_count:
+        gap[nulls(left) | nulls(right)] = np.inf
+    return gap
+
+
+@np.errstate(all="ignore")
+def tolerance_used(column: Column, left: pa.Array, right: pa.Array, errors: Errors) -> float | None:
+    """The largest gap / allowance among the cells that have both."""
+    a, b = to_numpy(left), to_numpy(right)
+    used = np.where(a == b, 0, np.abs(a - b) / allowance(column, a, b, *errors))
+    used = used[np.isfinite(used)]
+    return float(used.max()) if len(used) else None
+
+
+def plain(array: pa.Array) -> pa.Array:
+    """The same values, in a layout that Arrow's kernels accept."""
+    if isinstance(array, pa.ExtensionArray):
+        return plain(array.storage)
+    if isinstance(array, pa.DictionaryArray):
+        return plain(array.dictionary_decode())
+    if isinstance(array, pa.MapArray):
+        return array.view(pa.list_(array.type.field(0)))
+    if isinstance(array, pa.StringViewArray | pa.BinaryViewArray):
+        return array.cast(pa.large_binary())
+    return array
+
+
+@np.errstate(all="ignore")
+def _unequal_floats(column: Column, a: NDArray[Any], b: NDArray[Any], errors: Errors) -> Mask:
+    gap = np.subtract(a, b, dtype=np.float64)
+    np.abs(gap, out=gap)
+    if column.cap is None and gap.max(initial=0) < column.abs:
+        return np.zeros(len(gap), bool)
+    # A gap that is infinite or NaN leaves an excess that is too, whatever the allowance.
+    gap -= allowance(column, a, b, *errors)
+    differs: Mask = ~(gap <= 0)
+    if differs.any():
+        differs &= (a != b) & ((a == a) | (b == b))
+    return differs
+
+
+def _unequal_lists(column: Column, left: pa.Array, right: pa.Array) -> Mask:
+    lengths = to_numpy(pc.list_value_length(left))
+    differs: Mask = lengths != to_numpy(pc.list_value_length(right))
+    rows = np.flatnonzero(~differs)
+    items = [side.take(from_numpy(rows)).flatten() for side in (left, right)]
+    differs[np.repeat(rows, lengths[rows].astype(np.int64))[unequal(column, *items)]] = True
+    return differs

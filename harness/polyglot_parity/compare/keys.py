@@ -1,0 +1,96 @@
+"""Turns keys into numbers: quickly by a hash, which may collide, or exactly by a code."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from polyglot_parity.arrays import ARROW_TYPES, Rows, from_numpy, nulls, stored, string_bytes
+from polyglot_parity.compare.cells import plain
+
+Words = NDArray[np.uint64]
+
+HASH_FROM = 2000  # rows; fewer are quicker to code exactly
+_BLOCK = 1 << 15
+_HASHED_BYTES = 128  # longer keys that start alike collide, and are told apart exactly
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+_LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
+
+
+def codes(keys: Sequence[pa.Array]) -> Rows:
+    """A number for each row, counting from 0, that two rows share only if their keys are equal."""
+    combined = _codes(_canonical(keys[0]))
+    for key in keys[1:]:
+        combined = _codes(from_numpy(combined * len(key) + _codes(_canonical(key))))
+    return combined
+
+
+def hashes(keys: Sequence[pa.Array]) -> Words:
+    """A hash of each row's key, best in its high bits. Equal keys hash alike."""
+    hashed = np.zeros(len(keys[0]), np.uint64)
+    for start in range(0, len(hashed), _BLOCK):
+        block = hashed[start : start + _BLOCK]
+        for key in keys:
+            part = _canonical(key.slice(start, _BLOCK))
+            _mix(block, np.where(nulls(part), _ODD, _words(part)) if part.null_count else _words(part))
+    return hashed
+
+
+def repeated_rows(keys: Sequence[pa.Array]) -> Rows:
+    """The rows whose key an earlier row has too."""
+    if len(keys[0]) >= HASH_FROM:
+        hashed = np.sort(hashes(keys))
+        if np.all(hashed[1:] != hashed[:-1]):
+            return np.empty(0, np.int64)
+    coded = codes(keys)  # which count up in order of first appearance
+    return (coded[1:] <= np.maximum.accumulate(coded[:-1])).nonzero()[0] + 1
+
+
+def _canonical(key: pa.Array) -> pa.Array:
+    """One bit pattern for both zeros, and one for every NaN."""
+    key = plain(key)
+    if not pa.types.is_floating(key.type):
+        return key
+    values = stored(key).astype(np.float64)
+    return from_numpy(np.where(values == 0, 0.0, np.where(np.isnan(values), np.nan, values)), nulls(key))
+
+
+def _codes(key: pa.Array) -> Rows:
+    return stored(pc.dictionary_encode(key, null_encoding="encode").indices).astype(np.int64)
+
+
+def _words(key: pa.Array) -> Words:
+    if key.type in (ARROW_TYPES["string"], pa.large_string()):
+        return _text_words(key)
+    if pa.types.is_primitive(key.type) and key.type.bit_width in (32, 64):
+        return stored(key.view(pa.uint64() if key.type.bit_width == 64 else pa.uint32())).astype(np.uint64)
+    return np.zeros(len(key), np.uint64)  # any other type is left to the exact codes
+
+
+def _text_words(key: pa.Array) -> Words:
+    bounds, data = string_bytes(key)
+    starts, lengths = bounds[:-1].astype(np.intp), np.diff(bounds).astype(np.intp)
+    padded = np.concatenate([data, np.zeros(_HASHED_BYTES + 8, np.uint8)])
+    longest = int(lengths.max())
+    even = longest == lengths.min()
+    hashed = lengths.astype(np.uint64)
+    for skip in range(0, min(longest, _HASHED_BYTES), 8):
+        if even:
+            words = np.ndarray(len(key), "<u8", padded, skip, (longest,)) & _LOW_BYTES[min(longest - skip, 8)]
+        else:  # the eight bytes that start at each byte
+            words = np.ndarray(len(data) + 1, "<u8", padded, skip, (1,))[starts]
+            words &= _LOW_BYTES.take(lengths - skip, mode="clip")
+        # Past its end a cell adds zero, so its hash does not depend on the length of its neighbours.
+        words *= np.uint64(pow(int(_ODD), skip + 1, 1 << 64))
+        words ^= words >> np.uint64(29)
+        hashed += words
+    return hashed
+
+
+def _mix(hashed: Words, words: Words) -> None:
+    hashed ^= words
+    hashed *= _ODD
+    hashed ^= hashed >> np.uint64(32)
+    hashed *= _ODD

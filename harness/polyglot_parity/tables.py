@@ -1,0 +1,201 @@
+"""Reads the tables that implementations write, and the goldens."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.parquet as pq
+
+from polyglot_parity.arrays import ARROW_TYPES, from_numpy, nulls, stored, string_bytes, strings, whole
+from polyglot_parity.errors import TableError
+from polyglot_parity.model.schema import ColumnType, Schema
+
+MAX_BYTES = 2_000_000_000  # a column of text must fit Arrow's 32-bit offsets
+MAX_CELLS = 500_000_000
+MAX_ROW_BYTES = 4 << 20
+SMALL_BYTES = 2048  # below this, starting Arrow's reader takes longer than splitting the text
+
+_BOOLEANS = strings(["false", "true"])
+_EXPECTED = {"float": "a number such as 1.5", "int": "a whole number such as 12", "bool": "true or false"}
+
+
+def read_table(path: Path, schema: Schema) -> pa.Table:
+    """A CSV or Parquet file, with the declared columns first. `compare.violations` judges the result."""
+    types = schema.types
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise TableError(f"{path.name} is larger than {MAX_BYTES / 1e9:g} GB; write a smaller table")
+        data = path.read_bytes()
+    except OSError as error:
+        raise TableError(f"{path.name} cannot be read: {error.strerror}") from error
+    columns = (_read_parquet if path.suffix == ".parquet" else _read_csv)(path.name, data, types)
+    names = [name for name in types if name in columns] + [name for name in columns if name not in types]
+    return pa.Table.from_arrays([columns[name] for name in names], names)
+
+
+def parquet_bytes(table: pa.Table) -> bytes:
+    # Splitting numbers by byte lets zstd find their shared high bytes.
+    numbers = (ARROW_TYPES["float"], ARROW_TYPES["int"])
+    split = [field.name for field in table.schema if field.type in numbers]
+    sink = pa.BufferOutputStream()
+    pq.write_table(
+        table,
+        sink,
+        compression="zstd",
+        use_dictionary=False,
+        use_byte_stream_split=split,
+        write_statistics=False,
+        store_schema=False,
+    )
+    return bytes(sink.getvalue())
+
+
+def widest(type_: pa.DataType) -> pa.DataType:
+    """The one type that stands for all of its kind."""
+    if pa.types.is_dictionary(type_):
+        return widest(type_.value_type)
+    if pa.types.is_integer(type_):
+        return ARROW_TYPES["int"]
+    if pa.types.is_floating(type_):
+        return ARROW_TYPES["float"]
+    if pa.types.is_large_string(type_) or pa.types.is_string_view(type_):
+        return ARROW_TYPES["string"]
+    return type_
+
+
+def parse(text: pa.Array, type_: ColumnType) -> pa.Array | None:
+    """Cells of text as values of a type, or None if any is not one."""
+    if type_ == "string":
+        return text
+    if type_ == "bool":
+        found = pc.index_in(pc.ascii_lower(text), value_set=_BOOLEANS)
+        return from_numpy(stored(found) == 1, nulls(found)) if found.null_count == text.null_count else None
+    if type_ == "int" and len(text) and np.any(string_bytes(text)[1] > ord("9")):
+        return None  # Arrow would read 0x1A as 26
+    try:
+        return text.cast(ARROW_TYPES[type_])
+    except pa.ArrowInvalid:
+        return None
+
+
+def first_unparsable(text: pa.Array, type_: ColumnType) -> int:
+    start, stop = 0, len(text)
+    while stop - start > 1:
+        middle = (start + stop) // 2
+        start, stop = (start, middle) if parse(text[start:middle], type_) is None else (middle, stop)
+    return start
+
+
+def require_distinct(file: str, names: Sequence[str]) -> None:
+    if len(set(names)) < len(names):
+        name, count = Counter(names).most_common(1)[0]
+        raise TableError(f"{file} has {count} columns named {name!r}; give each column its own name")
+
+
+def _read_parquet(file: str, data: bytes, types: dict[str, ColumnType]) -> dict[str, pa.Array]:
+    try:
+        parquet = pq.ParquetFile(pa.BufferReader(data), pre_buffer=False, page_checksum_verification=True)
+        if parquet.metadata.num_rows * parquet.metadata.num_columns > MAX_CELLS:
+            raise TableError(f"{file} has more than {MAX_CELLS:,} cells; write a smaller table")
+        table = parquet.read(use_threads=len(data) > 1 << 20)
+        table.validate(full=True)
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise TableError(f"{file} is not a readable Parquet file ({error}); write it again") from error
+    require_distinct(file, table.column_names)
+    columns = {}
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        if name in types and column.null_count == len(column):
+            columns[name] = pa.nulls(len(column), ARROW_TYPES[types[name]])
+            continue
+        try:
+            columns[name] = whole(column.cast(widest(column.type)))
+        except pa.ArrowException as error:
+            raise TableError(f"{file}, column {name}: {error}; write smaller values") from error
+    return columns
+
+
+def _read_csv(file: str, data: bytes, types: dict[str, ColumnType]) -> dict[str, pa.Array]:
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise TableError(f"{file}, line {line}: the text is not UTF-8; write the file as UTF-8") from error
+    plain = len(data) < SMALL_BYTES and '"' not in text
+    names, cells = (plain and _split_plain(text)) or _split(file, data, text)
+    require_distinct(file, names)
+    columns = {}
+    for name, column in zip(names, cells, strict=True):
+        type_ = types.get(name, "string")
+        columns[name] = parse(column, type_)
+        if columns[name] is None:
+            row = first_unparsable(column, type_)
+            line = [line for line, fields in _records(text) if fields or len(names) == 1][row + 1]
+            raise TableError(
+                f"{file}, line {line}, column {name}: {column[row].as_py()[:60]!r} is not of type {type_}; "
+                f"write {_EXPECTED[type_]}, or nothing for null"
+            )
+    return columns
+
+
+def _split_plain(text: str) -> tuple[list[str], list[pa.Array]] | None:
+    """The header and columns of a CSV file without quotes, or None if its lines are not all alike."""
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
+    rows = [line.split(",") for line in lines]
+    if not lines[0] or len(set(map(len, rows))) > 1:
+        return None
+    return rows[0], [strings([cell or None for cell in column[1:]]) for column in zip(*rows, strict=True)]
+
+
+def _split(file: str, data: bytes, text: str) -> tuple[list[str], list[pa.Array]]:
+    _, names = next(_records(text[:MAX_ROW_BYTES]), (1, []))
+    if not names:
+        raise TableError(f"{file}, line 1: there is no header; write the column names first")
+    quoted = '"' in text
+    if quoted and text.count('"') % 2:  # Arrow would read the rest of the file as one cell
+        raise TableError(f'{file}, line {_open_quote(text)}: a quote is never closed; write a quote as ""')
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data if data.endswith((b"\n", b"\r")) else data + b"\n"),
+            pyarrow.csv.ReadOptions(use_threads=len(data) > MAX_ROW_BYTES, block_size=MAX_ROW_BYTES),
+            # In a table of one column, an empty line is a null.
+            pyarrow.csv.ParseOptions(newlines_in_values=quoted, ignore_empty_lines=len(names) > 1),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, ARROW_TYPES["string"]),
+                null_values=[""],
+                strings_can_be_null=True,
+                quoted_strings_can_be_null=False,
+                check_utf8=False,
+            ),
+        )
+    except pa.ArrowInvalid as error:
+        for line, fields in _records(text):
+            if fields and len(fields) != len(names):
+                raise TableError(
+                    f"{file}, line {line}: {len(fields)} cells under a header of {len(names)}; "
+                    "write one cell for each column, and quote any that holds a comma"
+                ) from error
+        raise TableError(f"{file} is not CSV with rows under {MAX_ROW_BYTES >> 20} MB: {error}") from error
+    return names, [whole(column) for column in table.columns]
+
+
+def _records(text: str) -> Iterator[tuple[int, list[str]]]:
+    """Each record with the line on which it starts, which Arrow does not tell."""
+    csv.field_size_limit(MAX_BYTES)
+    reader, line = csv.reader(io.StringIO(text, newline="")), 1
+    for fields in reader:
+        yield line, fields
+        line = reader.line_num + 1
+
+
+def _open_quote(text: str) -> int:
+    opened = 0
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.count('"') % 2:
+            opened = 0 if opened else number
+    return opened
