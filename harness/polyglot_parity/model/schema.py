@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 ColumnType = Literal["float", "int", "string", "bool"]
 
@@ -44,3 +44,9 @@ class Schema(Struct, frozen=True, omit_defaults=True):
         """Every column that the table must have, in the order in which it is stored."""
         declared = {name: column.type for name, column in (self.key | self.columns).items()}
         return declared | dict.fromkeys(self.error_columns, "float")
+
+    def without_tolerance(self) -> "Schema":
+        exact = {
+            name: structs.replace(c, abs=0.0, rel=0.0, cap=c.cap and 0.0) for name, c in self.columns.items()
+        }
+        return structs.replace(self, columns=exact)

@@ -1,0 +1,3 @@
+from polyglot_parity.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The golden store: `golden/<suite>/<case>/`. Only `content` and `summary` load pyarrow."""

@@ -1,0 +1,1 @@
+"""Turns outcomes into verdicts, and verdicts into words."""

@@ -1,0 +1,64 @@
+"""The report as text. Colours are dropped wherever the output is not a terminal."""
+
+import os
+from collections.abc import Iterable
+
+import click
+
+from polyglot_parity.errors import Exit
+from polyglot_parity.model.report import AuditResult, Finding, Report
+from polyglot_parity.report.wording import grouped, totals, who_ran
+from polyglot_parity.text import grid, printable
+
+COLOURS = {Exit.VERIFIED: "cyan", Exit.FINDING: "red", Exit.USAGE: "yellow", Exit.UNVERIFIED: "yellow"}
+LOG_LINES = 15
+
+
+def render(report: Report, closing: str | None = None) -> str:
+    blocks = [audit_text(audit) for audit in report.audits if audit.rules and report.command != "update"]
+    blocks += [
+        f"{a.suite} declares no audit, and was not audited" for a in report.audits if a.status == "skipped"
+    ]
+    blocks += [findings_text(report.all_findings)]
+    colour = "green" if report.exit_code == Exit.VERIFIED else COLOURS[report.exit_code]
+    blocks.append("\n".join([*map(printable, who_ran(report)), _styled(closing or totals(report), colour)]))
+    return "\n\n".join(filter(None, blocks))
+
+
+def findings_text(findings: Iterable[Finding]) -> str:
+    return "\n\n".join(map(_finding_text, grouped(findings)))
+
+
+def _finding_text(finding: Finding) -> str:
+    headline = printable(": ".join(filter(None, [finding.where, finding.title])))
+    parts = [
+        [printable(g.caption), *(f"  {line}" for line in grid(g.header, g.rows) if g.rows)]
+        for g in finding.grids
+    ]
+    if log := finding.log.expandtabs().splitlines()[-LOG_LINES:]:
+        parts.append([f"| {printable(line)}" for line in log])
+    if finding.facts:
+        width = max(len(name) for name, _ in finding.facts)
+        lines = [
+            ("" if n else name, line)
+            for name, text in finding.facts
+            for n, line in enumerate(text.split("\n"))
+        ]
+        parts.append([f"{printable(name):{width}}  {printable(line)}" for name, line in lines])
+    body = "\n\n".join("\n".join(f"  {line}" for line in part) for part in parts)
+    gap = "\n\n" if finding.grids or finding.log else "\n"
+    return f"{_styled(finding.label, COLOURS[finding.exit_code])}  {headline}{gap}{body}".rstrip()
+
+
+def audit_text(audit: AuditResult) -> str:
+    rows = [(rule.rule, rule.implementation or "data", rule.status, rule.detail) for rule in audit.rules]
+    lines = grid(("rule", "on", "result", ""), rows)
+    if audit.unseen and audit.status == "passed":
+        lines += ["", "No rerun can see:", *(f"  {printable(blind_spot)}" for blind_spot in audit.unseen)]
+    return "\n".join(
+        [f"{_styled('AUDIT', 'cyan')}  {audit.suite}", "", *(f"  {line}".rstrip() for line in lines)]
+    )
+
+
+def _styled(text: str, colour: str) -> str:
+    return text if os.environ.get("NO_COLOR") else click.style(text, fg=colour, bold=True)

@@ -1,0 +1,152 @@
+"""Runs jobs on implementations, side by side. Every command that runs anything does it through here."""
+
+import itertools
+import os
+import shutil
+import tempfile
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Self, TypeVar
+
+from msgspec import structs
+
+from polyglot_parity.model.outcome import Crashed, Job, Outcome
+from polyglot_parity.model.project import Implementation, Project
+from polyglot_parity.runner.lane import Lane
+from polyglot_parity.runner.worker import Worker, write_request
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+JOBS_PER_WARM_WORKER = 100  # fewer do not repay starting another interpreter
+AHEAD_JOBS, AHEAD_BYTES = 256, 64 * 2**20  # how far a quick implementation may run ahead of a slow one
+
+Item = TypeVar("Item")
+Settled = TypeVar("Settled")
+Pending = dict[str, Future[Outcome]]
+
+
+class Runner:
+    """A context manager. Leaving it, for any reason, kills every process that it started."""
+
+    def __init__(
+        self, project: Project, workload: Mapping[str, int], *, jobs: int | None = None, isolate: bool = False
+    ) -> None:
+        """`workload` says roughly how many jobs each implementation will get; `jobs`, how many at once."""
+        self.project = project
+        self._isolate = isolate
+        self._numbers = itertools.count()
+        self._first: dict[Worker, tuple[Job, Outcome]] = {}
+        self._lanes = {
+            name: Lane(project.implementations[name], project.root, isolate=isolate) for name in workload
+        }
+        self._pools = {
+            name: ThreadPoolExecutor(jobs or self._width(lane.implementation, workload))
+            for name, lane in self._lanes.items()
+        }
+        self._fresh_pools = {name: ThreadPoolExecutor(jobs or CORES) for name in workload}
+        self._settlers = ThreadPoolExecutor(CORES)
+
+    def _width(self, implementation: Implementation, workload: Mapping[str, int]) -> int:
+        if not implementation.warm:
+            return CORES
+        return max(1, min(CORES // len(workload), workload[implementation.name] // JOBS_PER_WARM_WORKER))
+
+    def __enter__(self) -> Self:
+        self._scratch = Path(tempfile.mkdtemp(prefix="polyglot-parity-"))
+        try:
+            for lane in self._lanes.values():
+                if lane.implementation.warm and isinstance(worker := lane.take({}, fresh=False), Worker):
+                    lane.give_back(worker)
+            # Only now, so that pyarrow loads while the workers start.
+            from polyglot_parity.runner.output import read_output
+        except BaseException:
+            self.__exit__()
+            raise
+        self._read_output = read_output
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for lane in self._lanes.values():
+            lane.kill()
+        for pool in (*self._pools.values(), *self._fresh_pools.values(), self._settlers):
+            pool.shutdown(cancel_futures=True)
+        for lane in self._lanes.values():
+            lane.close()
+        shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def submit(
+        self, name: str, job: Job, *, fresh: bool = False, keep: Path | None = None
+    ) -> Future[Outcome]:
+        """`fresh` asks for a process that has served no other job; `keep`, for a copy of the job's files."""
+        fresh = fresh or self._isolate
+        return (self._fresh_pools if fresh else self._pools)[name].submit(
+            self._run, name, job, fresh, keep, None
+        )
+
+    def run(self, names: Iterable[str], job: Job, *, fresh: bool = False) -> dict[str, Outcome]:
+        return results({name: self.submit(name, job, fresh=fresh) for name in names})
+
+    def stream(
+        self, work: Iterable[tuple[Item, Job, Iterable[str]]], settle: Callable[[Item, Job, Pending], Settled]
+    ) -> Iterator[Settled]:
+        """Run each job on the named implementations, and yield in order what `settle` makes of it."""
+        queue: deque[tuple[Future[Settled], int]] = deque()
+        queued_bytes = 0
+        for item, job, names in work:
+            pending = {name: self.submit(name, job) for name in names}
+            size = sum(len(i.content or b"") or i.path.stat().st_size for i in job.inputs.values())
+            queue.append((self._settlers.submit(settle, item, job, pending), size))
+            queued_bytes += size
+            while len(queue) > AHEAD_JOBS or (queued_bytes > AHEAD_BYTES and len(queue) > 1):
+                settled, size = queue.popleft()
+                queued_bytes -= size
+                yield settled.result()
+        while queue:
+            yield queue.popleft()[0].result()
+
+    def repeat_first_jobs(self) -> list[tuple[str, Job, Outcome, Outcome]]:
+        """Ask each warm worker that has served several jobs for its first again: (name, job, then, now)."""
+        repeats = []
+        for name, lane in self._lanes.items():
+            for worker in lane.take_idle():
+                if worker.served > 1 and worker in self._first:
+                    job, then = self._first[worker]
+                    repeats.append(
+                        (name, job, then, self._pools[name].submit(self._run, name, job, False, None, worker))
+                    )
+                else:
+                    lane.give_back(worker)
+        return [(name, job, then, now.result()) for name, job, then, now in repeats]
+
+    def _run(self, name: str, job: Job, fresh: bool, keep: Path | None, chosen: Worker | None) -> Outcome:
+        lane, folder = self._lanes[name], self._scratch / str(next(self._numbers))
+        try:
+            values = write_request(job, folder)
+            started = time.perf_counter()
+            worker = chosen or lane.take(values, fresh=fresh)
+            if isinstance(worker, Crashed):
+                return worker
+            failure = worker.serve(values["request"])
+            seconds, first, log = time.perf_counter() - started, worker.served == 1, worker.child.take_log()
+            outcome = failure or self._read_output(folder / "output", job.suite.tables)
+            outcome = structs.replace(
+                outcome, fresh=first or worker.forks, seconds=seconds, log=outcome.log or log
+            )
+            if first and worker.alive and not fresh:
+                self._first[worker] = (job, outcome)
+            if not worker.alive:
+                self._first.pop(worker, None)
+            lane.give_back(worker, failure, fresh=fresh)
+            if keep:
+                shutil.copytree(
+                    folder, keep, dirs_exist_ok=True, ignore=shutil.ignore_patterns("request.json")
+                )
+            return outcome
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def results(pending: Pending) -> dict[str, Outcome]:
+    return {name: future.result() for name, future in pending.items()}
