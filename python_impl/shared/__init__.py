@@ -1,0 +1,1 @@
+"""What the pipelines share: reading, encoding, folds, metrics and writing."""

@@ -1,0 +1,1 @@
+"""Estimators. Each checks its own answer, and refuses rather than return a doubtful one."""
