@@ -18,5 +18,11 @@ Metrics/AbcSize:
   Max: 45
 Metrics/MethodLength:
   Max: 25
+Metrics/CyclomaticComplexity:
+  Max: 10
+Metrics/PerceivedComplexity:
+  Max: 10
+Metrics/ModuleLength:
+  Max: 130
 Naming/MethodParameterName:
   MinNameLength: 1

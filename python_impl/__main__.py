@@ -4,7 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import job
+from . import bayes_score, job
+from .shared.output import Tables, write_table
 from .shared.refusal import Refusal
 
 FAULTS_SHOWN = 20
@@ -20,9 +21,27 @@ def pair(argument: str) -> tuple[str, str]:
 def describe(refusal: Refusal, output: Path) -> str:
     lines = [f"Refused. Every fault is in {output / 'rejected.csv'} ({len(refusal.faults)} in all)."]
     for code, line, column, message in refusal.faults[:FAULTS_SHOWN]:
-        place = [code, line and f"line {line}", column and f"column {column!r}"]
+        place = [code, f"line {line}" if line else "", f"column {column!r}" if column else ""]
         lines.append(f"  {', '.join(filter(None, place))}: {message}")
     return "\n".join(lines)
+
+
+def write_extras(args: argparse.Namespace, tables: Tables) -> list[str]:
+    """What only this command makes. The imports are slow, so they wait until they are needed."""
+    inputs = dict(args.inputs)
+    if args.suite == "bayes_score":
+        from .plot import plot_forecast
+
+        plot_forecast(tables["curve"], bayes_score.load(inputs)[1], args.output / "forecast.png")
+        return ["forecast.png"]
+    if args.compare:
+        from .comparisons import COMPARISONS
+
+        settings = job.settle_params(dict(args.param), job.PIPELINES[args.suite].PARAMS)
+        settings.pop("absence", None)  # only the second stage is compared
+        write_table(args.output / "comparison.csv", COMPARISONS[args.suite](inputs, **settings))
+        return ["comparison.csv"]
+    return []
 
 
 def main() -> None:
@@ -31,13 +50,16 @@ def main() -> None:
     parser.add_argument("inputs", metavar="NAME=PATH", nargs="+", type=pair, help="an input file")
     parser.add_argument("-o", "--output", metavar="DIR", required=True, type=Path, help="where tables go")
     parser.add_argument("-p", "--param", metavar="NAME=VALUE", action="append", default=[], type=pair)
+    parser.add_argument("--compare", action="store_true", help="also score other models on the same folds")
     args = parser.parse_intermixed_args()
+    if args.compare and args.suite in ("pass_fail", "bayes_score"):
+        parser.error(f"{args.suite} has no other models to compare")
     try:
         outcome = job.run(args.suite, dict(args.inputs), dict(args.param), args.output)
         if isinstance(outcome, Refusal):
             print(describe(outcome, args.output), file=sys.stderr)
             return
-        written = [f"{name}.csv" for name in outcome]
+        written = [f"{name}.csv" for name in outcome] + write_extras(args, outcome)
         print(f"Wrote to {args.output}: {', '.join(written)}")
     except (job.UsageError, OSError) as error:
         parser.error(str(error))

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import sklearn
 
-from . import pass_fail
+from . import bayes_score, enem_math, exam_score, pass_fail, robot_strategy
 from .shared.columns import to_number
 from .shared.loader import Inputs
 from .shared.output import Tables, from_rows, write_table
@@ -18,6 +18,10 @@ from .shared.refusal import Fault, Refusal
 
 PIPELINES = {
     "pass_fail": pass_fail,
+    "exam_score": exam_score,
+    "enem_math": enem_math,
+    "robot_strategy": robot_strategy,
+    "bayes_score": bayes_score,
 }
 EXTRAS = ["rejected.csv", "versions.json", "comparison.csv", "forecast.png"]
 VERSIONS = {

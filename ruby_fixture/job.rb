@@ -3,12 +3,20 @@
 require "fileutils"
 require "json"
 require "rumale/linear_model/version"
+require_relative "bayes_score"
+require_relative "enem_math"
+require_relative "exam_score"
 require_relative "pass_fail"
+require_relative "robot_strategy"
 
 # One run of one pipeline, from its inputs to a folder of tables. The command and the worker both call it.
 module Job
   PIPELINES = {
-    "pass_fail" => PassFail
+    "pass_fail" => PassFail,
+    "exam_score" => ExamScore,
+    "enem_math" => EnemMath,
+    "robot_strategy" => RobotStrategy,
+    "bayes_score" => BayesScore
   }.freeze
   EXTRAS = %w[rejected.csv versions.json comparison.csv forecast.png].freeze
   VERSIONS = {
@@ -38,9 +46,10 @@ module Job
   end
 
   def check_names(what, names, known)
-    (names - known).each do |name|
-      raise UsageError, "unknown #{what} #{name.inspect}; known: #{known.empty? ? 'none' : known.join(', ')}"
-    end
+    name = (names - known).map(&:inspect).first
+    return unless name
+
+    raise UsageError, "unknown #{what} #{name}; known: #{known.empty? ? 'none' : known.join(', ')}"
   end
 
   def check_inputs(inputs, names)

@@ -1,4 +1,4 @@
-"""Encoding and scaling. Whatever is learnt here is learnt from the rows that are passed in, and then fixed."""
+"""Encoding and scaling. Whatever is learnt here is learnt from the rows passed in, and then fixed."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -44,8 +44,9 @@ module Columns
     def parse(text)
       value = Columns.to_number(text)
       return Invalid.new("not_a_number", "is not a plain decimal number such as 7.5") unless value
+      return value if value >= @low && value <= @high
 
-      value >= @low && value <= @high ? value : Invalid.new("out_of_range", "is not between #{@low} and #{@high}")
+      Invalid.new("out_of_range", "is not between #{@low} and #{@high}")
     end
   end
 

@@ -25,7 +25,8 @@ module Features
 
   # Judged by the range, which is exact. The deviation of twelve times 0.1 is not zero.
   def constant_columns(x)
-    x.min(0).to_a.zip(x.max(0).to_a).map { |low, high| high - low <= (1e-6 * [low.abs, high.abs].max) + 1e-100 }
+    ranges = x.min(0).to_a.zip(x.max(0).to_a)
+    ranges.map { |low, high| high - low <= (1e-6 * [low.abs, high.abs].max) + 1e-100 }
   end
 
   # Each column's sorted levels, less the first, which the intercept stands for.

@@ -11,6 +11,7 @@ class Frame
   def [](name) = @columns.fetch(name)
   def names = @columns.keys
   def size = @columns.values.first.size
+  def assign(columns) = Frame.new(@columns.merge(columns))
 
   def take(rows)
     Frame.new(@columns.transform_values { |all| all.is_a?(Array) ? rows.map { all[_1] } : all[rows].dup })

@@ -82,7 +82,8 @@ module Loader
       add_others(header, others) if others
       repeated = columns.keys.select { |name| header.names.count(Sheet.fold_case(name)) > 1 }
       message = "the header names this column more than once"
-      raise(Refusal.new(repeated.map { Fault.new("duplicate_column", header.line, _1, message) })) if repeated.any?
+      faults = repeated.map { |name| Fault.new("duplicate_column", header.line, name, message) }
+      raise Refusal, faults if faults.any?
 
       columns.keys.to_h { |name| [name, header.names.index(Sheet.fold_case(name))] }.compact
     end
@@ -129,7 +130,9 @@ module Loader
       return if parsed.none?(Columns::Invalid)
 
       parsed.zip(lines, texts) do |value, line, text|
-        fault(value.code, line, name, "#{text[0, 50].inspect} #{value.reason}") if value.is_a?(Columns::Invalid)
+        next unless value.is_a?(Columns::Invalid)
+
+        fault(value.code, line, name, "#{text[0, 50].inspect} #{value.reason}")
       end
     end
 

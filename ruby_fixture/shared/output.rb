@@ -17,8 +17,8 @@ module Output
   def write_table(path, table)
     columns = table.values.map(&:to_a)
     File.open(path, "wb") do |file|
-      file << table.keys.join(",") << "\n"
-      columns.first.each_index { |row| file << (columns.map { |column| cell(column[row]) }.join(",") << "\n") }
+      file.puts table.keys.join(",")
+      columns.first.each_index { |row| file.puts columns.map { |column| cell(column[row]) }.join(",") }
     end
   end
 

@@ -26,7 +26,7 @@ module Sheet
 
     lines = text.each_line.with_index(1).reject { |line, _| text?(line) }
     message = "not UTF-8 text; save it as CSV UTF-8"
-    raise(Refusal.new(lines.map { |_, number| Fault.new("not_utf8", number, nil, message) }))
+    raise(Refusal, lines.map { |_, number| Fault.new("not_utf8", number, nil, message) })
   end
 
   def text?(string) = string.valid_encoding? && !string.include?("\0")
@@ -61,7 +61,7 @@ module Sheet
       closest = [header.line, missing] if missing.size < closest.last.size
     end
     message = "the header must name this column, and be divided by commas, semicolons or tabs"
-    raise(Refusal.new(closest.last.map { |name| Fault.new("missing_column", closest.first, name, message) }))
+    raise(Refusal, closest.last.map { |name| Fault.new("missing_column", closest.first, name, message) })
   end
 
   # A candidate's body begins with the header itself.

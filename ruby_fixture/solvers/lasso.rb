@@ -1,0 +1,58 @@
+# frozen_string_literal: true
+
+require "rumale/linear_model/lasso"
+require_relative "../shared/features"
+require_relative "linear"
+
+# The lasso on standardised features: mean squared error / 2 + alpha * sum(|weights|).
+class Lasso
+  ITERATIONS = 20_000
+
+  attr_reader :intercept, :weights
+
+  def self.fit(...) = new(...)
+
+  def initialize(x, y, names, alpha)
+    @intercept = y.mean
+    centred = y - intercept
+    covariance = Linear.gram(x) / y.size
+    kept = distinct_columns(covariance)
+    @weights = Numo::DFloat.zeros(names.size)
+    weights[kept] = descend(covariance[kept, kept], centred.dot(x)[kept] / y.size, alpha)
+    pull = (centred - x.dot(weights)).dot(x) / y.size
+    require_optimal(weights[kept], pull[kept], alpha)
+    require_unique(covariance, kept.select { |j| pull[j].abs >= alpha * (1 - 1e-6) }, names)
+  end
+
+  def predict(x) = x.dot(weights) + intercept
+
+  private
+
+  # Copies of one feature could share its weight in any proportion, so the first takes it all.
+  def distinct_columns(covariance)
+    rows = covariance.to_a
+    rows.each_index.reject { |j| rows[j].first(j).any? { |r| r**2 > 1 - Linear::OWN_VARIANCE } }
+  end
+
+  # Rumale reads every row at every step. A square root of the covariance poses the same problem in one row
+  # for each feature. Rumale sums the squared errors, so on the rows themselves it would need n * alpha.
+  def descend(covariance, correlation, alpha)
+    lower = Linear.cholesky(covariance, 1e-13)
+    rank = lower.diagonal.ne(0).where
+    target = Linear.invert_lower(lower[rank, rank]).dot(correlation[rank])
+    estimator = Rumale::LinearModel::Lasso.new(reg_param: alpha, fit_bias: false, max_iter: ITERATIONS, tol: 1e-12)
+    estimator.fit(lower[true, rank].transpose.dup, target).weight_vec
+  end
+
+  # At the optimum, one more step of soft thresholding moves nothing.
+  def require_optimal(weights, pull, alpha)
+    return if ((pull - (weights + pull).clip(-alpha, alpha)).abs <= 1e-8).all?
+
+    raise Refusal.of("not_converged", "the lasso did not reach its optimum; raise alpha")
+  end
+
+  def require_unique(covariance, tied, names)
+    message = "ties with other features, so the lasso has several optima; add rows or raise alpha"
+    Linear.require_independent(covariance[tied, tied], names.values_at(*tied), message) if tied.any?
+  end
+end
