@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from polyglot_parity.audit import audit_suite
+from polyglot_parity.leakage import audit_suite
 from polyglot_parity.cases import matches
 from polyglot_parity.errors import UsageError
 from polyglot_parity.jobs.check import Progress

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct, structs
 
-from polyglot_parity.audit import audit_suite
+from polyglot_parity.leakage import audit_suite
 from polyglot_parity.cases import job_for, require_inputs, select
 from polyglot_parity.errors import Exit, ParityError
 from polyglot_parity.golden.content import Golden, load_golden
