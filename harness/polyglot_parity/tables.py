@@ -3,10 +3,10 @@
 import csv
 import io
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -69,27 +69,36 @@ def widest(type_: pa.DataType) -> pa.DataType:
     return type_
 
 
-def parse(text: pa.Array, type_: ColumnType) -> pa.Array | None:
+def parse(text: pa.Array, type_: pa.DataType) -> pa.Array | None:
     """Cells of text as values of a type, or None if any is not one."""
-    if type_ == "string":
+    if type_ == text.type:
         return text
-    if type_ == "bool":
+    if pa.types.is_boolean(type_):
         found = pc.index_in(pc.ascii_lower(text), value_set=_BOOLEANS)
         return from_numpy(stored(found) == 1, nulls(found)) if found.null_count == text.null_count else None
-    if type_ == "int" and len(text) and np.any(string_bytes(text)[1] > ord("9")):
+    if pa.types.is_integer(type_) and len(text) and string_bytes(text)[1].max(initial=0) > ord("9"):
         return None  # Arrow would read 0x1A as 26
     try:
-        return text.cast(ARROW_TYPES[type_])
-    except pa.ArrowInvalid:
+        return text.cast(type_)
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
         return None
 
 
-def first_unparsable(text: pa.Array, type_: ColumnType) -> int:
+def first_unparsable(text: pa.Array, convert: Callable[[pa.Array], pa.Array | None]) -> int:
     start, stop = 0, len(text)
     while stop - start > 1:
-        middle = (start + stop) // 2
-        start, stop = (start, middle) if parse(text[start:middle], type_) is None else (middle, stop)
+        middle = min((start + stop) // 2, 2 * start + 1)  # cells that fail are slow, so try few at first
+        start, stop = (start, middle) if convert(text[start:middle]) is None else (middle, stop)
     return start
+
+
+def records(lines: Iterable[str], separator: str = ",") -> Iterator[tuple[int, list[str]]]:
+    """Each CSV record with the line on which it starts, which Arrow does not tell."""
+    csv.field_size_limit(MAX_BYTES)
+    reader, line = csv.reader(lines, delimiter=separator), 1
+    for cells in reader:
+        yield line, cells
+        line = reader.line_num + 1
 
 
 def require_distinct(file: str, names: Sequence[str]) -> None:
@@ -132,9 +141,9 @@ def _read_csv(file: str, data: bytes, types: dict[str, ColumnType]) -> dict[str,
     columns = {}
     for name, column in zip(names, cells, strict=True):
         type_ = types.get(name, "string")
-        columns[name] = parse(column, type_)
+        columns[name] = parse(column, ARROW_TYPES[type_])
         if columns[name] is None:
-            row = first_unparsable(column, type_)
+            row = first_unparsable(column, partial(parse, type_=ARROW_TYPES[type_]))
             line = [line for line, fields in _records(text) if fields or len(names) == 1][row + 1]
             raise TableError(
                 f"{file}, line {line}, column {name}: {column[row].as_py()[:60]!r} is not of type {type_}; "
@@ -185,12 +194,7 @@ def _split(file: str, data: bytes, text: str) -> tuple[list[str], list[pa.Array]
 
 
 def _records(text: str) -> Iterator[tuple[int, list[str]]]:
-    """Each record with the line on which it starts, which Arrow does not tell."""
-    csv.field_size_limit(MAX_BYTES)
-    reader, line = csv.reader(io.StringIO(text, newline="")), 1
-    for fields in reader:
-        yield line, fields
-        line = reader.line_num + 1
+    return records(io.StringIO(text, newline=""))
 
 
 def _open_quote(text: str) -> int:

@@ -7,7 +7,9 @@ from typing import NoReturn
 
 import click
 
+from polyglot_parity.cli.diff import diff
 from polyglot_parity.cli.goldens import run, show, update
+from polyglot_parity.cli.setup import doctor, init
 from polyglot_parity.cli.shared import as_finding
 from polyglot_parity.cli.verify import audit, check, merge
 from polyglot_parity.text import printable
@@ -16,7 +18,7 @@ INTERRUPTED = 130
 
 
 @click.group(
-    commands=[check, update, audit, run, show, merge],
+    commands=[check, update, audit, diff, run, show, merge, doctor, init],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="polyglot-parity")

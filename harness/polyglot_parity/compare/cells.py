@@ -65,7 +65,7 @@ def gaps(left: pa.Array, right: pa.Array) -> Floats:
         pair = stored(left), stored(right)
         gap = (np.maximum(*pair).astype(np.uint64) - np.minimum(*pair).astype(np.uint64)).astype(np.float64)
     else:
-        return np.full(len(left), np.inf)
+        gap = np.full(len(left), np.inf)
     if left.null_count or right.null_count:
         gap[nulls(left) | nulls(right)] = np.inf
     return gap

@@ -24,6 +24,10 @@ class Pairing(NamedTuple):
     extra: Keys = Keys()
     duplicated: Keys = Keys()
 
+    @property
+    def unpaired(self) -> tuple[Keys, Keys, Keys]:
+        return self.missing, self.extra, self.duplicated
+
 
 def pick(array: pa.Array, rows: Rows | range) -> pa.Array:
     if isinstance(rows, range):
@@ -42,7 +46,7 @@ def by_position(left_rows: int, right_rows: int, sample: int) -> Pairing:
 def by_key(left: Key, right: Key, sample: int) -> Pairing:
     """Keys that match row for row pair that way. Otherwise a repeated key pairs nowhere."""
     size = len(left[0])
-    if size == len(right[0]) and all(map(_same, left, right)):
+    if size == len(right[0]) and all(map(same_keys, left, right)):
         return by_position(size, size, sample)
 
     hashed = min(size, len(right[0])) >= keys.HASH_FROM
@@ -66,14 +70,15 @@ def by_key(left: Key, right: Key, sample: int) -> Pairing:
     in_left, in_right = in_left[: len(first)], in_right[: len(first)]
     paired = (partner >= 0).nonzero()[0]
     return Pairing(
-        *((range(size), partner) if len(paired) == size else (paired, partner[paired])),
+        range(size) if len(paired) == size else paired,
+        partner if len(paired) == size else partner[paired],
         missing=_named(rest, first[(in_left == 1) & (in_right == 0)], sample),
         extra=_named(rest, first[(in_left == 0) & (in_right == 1)], sample),
         duplicated=_named(rest, first[(in_left > 1) | (in_right > 1)], sample),
     )
 
 
-def _same(left: pa.Array, right: pa.Array) -> bool:
+def same_keys(left: pa.Array, right: pa.Array) -> bool:
     # Arrow holds that NaN differs from itself.
     return left.equals(right) or (pa.types.is_floating(left.type) and not unequal(EXACT, left, right).any())
 

@@ -59,6 +59,13 @@ class Tally:
             if len(found):
                 self._record(a, b, found, left_rows[block], right_rows[block])
 
+    def absorb(self, other: "Tally") -> None:
+        """Add what another found in other rows of the same column."""
+        self.differing += other.differing
+        self.largest_gap = _larger(self.largest_gap, other.largest_gap)
+        self.worst += other.worst
+        self._trim()
+
     def result(self, key_of: Callable[[int], tuple[str, ...]]) -> ColumnDiff:
         """`key_of` names a row of the left table."""
         worst = tuple(
@@ -82,6 +89,9 @@ class Tally:
         taken = from_numpy(found[chosen])
         for i, a, b in zip(chosen, left.take(taken), right.take(taken), strict=True):
             self.worst.append(Cell(float(gap[i]), int(left_rows[found[i]]), int(right_rows[found[i]]), a, b))
+        self._trim()
+
+    def _trim(self) -> None:
         self.worst.sort(key=lambda cell: (-cell.gap, cell.left_row))
         del self.worst[self.keep :]
 

@@ -51,3 +51,12 @@ class TableDiff(Struct, frozen=True):
     def equal(self) -> bool:
         reshaped = self.missing_columns or self.extra_columns or self.retyped
         return self.same_rows and not reshaped and not self.differing
+
+
+class FileDiff(Struct, frozen=True):
+    """What `diff` found between two files."""
+
+    equal: bool
+    table: TableDiff
+    types: dict[str, str]  # what each shared column was compared as
+    notes: tuple[str, ...] = ()

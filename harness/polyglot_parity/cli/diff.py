@@ -1,0 +1,84 @@
+"""`polyglot-parity diff`"""
+
+import math
+import os
+import re
+from pathlib import Path
+
+import click
+
+from polyglot_parity.errors import Exit, UsageError
+
+
+def _tolerance(context: click.Context, parameter: click.Parameter, value: float) -> float:
+    if not 0 <= value < math.inf:
+        raise click.BadParameter("give a finite number, 0 or more")
+    return value
+
+
+def _size(context: click.Context, parameter: click.Parameter, value: str | None) -> int | None:
+    if value is None:
+        return None
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([MG])B?", value.upper())
+    if not match or not float(match[1]):
+        raise click.BadParameter("give a size such as 500MB or 2GB")
+    return math.ceil(float(match[1]) * (1e6 if match[2] == "M" else 1e9))
+
+
+@click.command("diff")
+@click.argument("left", metavar="A", type=click.Path(path_type=Path))
+@click.argument("right", metavar="B", type=click.Path(path_type=Path))
+@click.option("--key", metavar="COL", multiple=True, help="Pair rows by this column. Repeatable.")
+@click.option(
+    "--abs", "abs_", metavar="X", default=0.0, callback=_tolerance, help="Absolute tolerance of floats."
+)
+@click.option("--rel", metavar="X", default=0.0, callback=_tolerance, help="Relative tolerance of floats.")
+@click.option(
+    "--worst", metavar="N", type=click.IntRange(0, 1000), default=5, help="Rows to show for each column."
+)
+@click.option("--decimal-comma", is_flag=True, help="Read 1,5 as 1.5 in CSV that commas do not separate.")
+@click.option(
+    "--memory", metavar="SIZE", callback=_size, help="Join on disk past this size. Default: half of RAM."
+)
+@click.option(
+    "--json",
+    "json_path",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the result as JSON too.",
+)
+def diff(
+    left: Path,
+    right: Path,
+    key: tuple[str, ...],
+    abs_: float,
+    rel: float,
+    worst: int,
+    decimal_comma: bool,
+    memory: int | None,
+    json_path: Path | None,
+) -> None:
+    """Compare two Parquet or CSV files.
+
+    Without --key, rows pair by position. Without --abs or --rel, floats must be equal.
+    """
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads would spin against ours
+
+    import msgspec
+
+    from polyglot_parity.jobs.diff import diff_files
+    from polyglot_parity.model.schema import Column
+    from polyglot_parity.report.file_diff import describe
+
+    if json_path and json_path.exists() and any(p.exists() and json_path.samefile(p) for p in (left, right)):
+        raise UsageError(f"--json would overwrite {json_path}, which is being compared; name another file")
+    tolerance = Column(abs=abs_, rel=rel)
+    found = diff_files(left, right, key, tolerance, worst=worst, memory=memory, decimal_comma=decimal_comma)
+    click.echo("\n".join(describe(found, str(left), str(right), list(dict.fromkeys(key)), tolerance)))
+    if json_path:
+        try:
+            json_path.parent.mkdir(parents=True, exist_ok=True)
+            json_path.write_bytes(msgspec.json.format(msgspec.json.encode(found)) + b"\n")
+        except OSError as error:
+            raise UsageError(f"{json_path} cannot be written: {error.strerror}") from error
+    raise SystemExit(Exit.VERIFIED if found.equal else Exit.FINDING)

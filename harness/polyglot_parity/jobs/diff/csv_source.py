@@ -1,0 +1,196 @@
+"""A CSV file as people save it, read a piece at a time."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from polyglot_parity import sheet
+from polyglot_parity.arrays import from_numpy, nulls, stored, string_bytes, type_name
+from polyglot_parity.errors import TableError, UsageError
+from polyglot_parity.model.diff import TableDiff
+from polyglot_parity.tables import first_unparsable, parse, records, require_distinct
+from polyglot_parity.wording import count
+
+CSV_TYPES = [pa.null(), pa.int64(), pa.float64(), pa.bool_(), pa.string()]  # narrowest first
+BLOCK_BYTES = 1 << 20  # and so the longest row
+
+_LIKE_A_NUMBER = re.compile(r'"?\s*[-+]?[\d.,]*\d([eE][-+]?\d+)?\s*"?')
+
+Batches = Iterator[list[pa.Array]]
+
+
+class MisfitError(UsageError):
+    """A cell is not of its column's type."""
+
+
+class CsvSource:
+    def __init__(self, path: Path, key: Sequence[str], decimal_comma: bool) -> None:
+        self.path = path
+        self._keyed = bool(key)
+        with path.open("rb") as file:
+            head = file.read(BLOCK_BYTES)
+        lines = head.splitlines(keepends=True)
+        try:
+            if b"\0" in head[:100]:
+                raise UsageError("it is neither Parquet nor UTF-8 text. Save it as CSV UTF-8")
+            layout = sheet.find_layout(head)
+            self._separator = layout.separator
+            first, below, header = _find_header(lines[: sheet.HEADER_WITHIN + 10], layout)
+        except UsageError as error:
+            raise TableError(f"{path}: {error}") from error
+        self._titles = sum(bool(line.strip(b',;\t "\r\n')) for line in lines[: first - 1])
+        self._first_line, self._offset = below, sum(map(len, lines[: below - 1]))
+        self.names = [name.strip() or f"column {number}" for number, name in enumerate(header, 1)]
+        require_distinct(str(path), self.names)
+        self._decimal_comma = decimal_comma and (self._separator != "," or len(header) == 1)
+        if len(header) == 1 and decimal_comma:
+            self._separator = ";"
+        self._not_numbers: dict[str, str] = {}
+        self._empty_rows = False
+
+    def batches(self, types: dict[str, pa.DataType]) -> Batches:
+        for batch in self._text():
+            columns = []
+            for name, type_ in types.items():
+                text = batch.column(name)
+                columns.append(self._convert(text, type_))
+                if columns[-1] is None:
+                    raise MisfitError(
+                        f"the types differ: {name} is {type_name(type_)} in the other file, but {self.path} "
+                        f"holds {self._misfit(text, type_)!r}. Write both files with the same types"
+                    )
+            yield columns
+
+    def parts_with(
+        self, rows: Sequence[int], types: dict[str, pa.DataType]
+    ) -> list[tuple[int, Batches, list[int]]]:
+        return [(0, self.batches(types), list(rows))]
+
+    def fits(self, name: str, text: pa.Array, type_: pa.DataType) -> bool:
+        fits = self._convert(text, type_) is not None
+        if not fits and type_ == pa.float64():
+            self._not_numbers[name] = self._misfit(text, type_)
+        return fits
+
+    def notes(self, found: TableDiff) -> Iterator[str]:
+        if self._titles:
+            yield f"{self.path}: {count(self._titles, 'line')} above the header went uncompared"
+        if self._empty_rows and not self._keyed and not found.equal:
+            yield f"{self.path} has empty rows, which count as rows of nulls unless you give --key"
+        for column in found.differing:
+            cell = self._not_numbers.get(column.name)
+            texts = (
+                text for worst in column.worst if worst.gap is None for text in (worst.left, worst.right)
+            )
+            if cell is not None and any(map(_LIKE_A_NUMBER.fullmatch, texts)):
+                fix = "; if that is a decimal comma, give --decimal-comma" * (
+                    "," in cell and not self._decimal_comma
+                )
+                yield f"{column.name} is compared as text, because {self.path} holds {cell!r}{fix}"
+
+    def _text(self) -> Iterator[pa.RecordBatch]:
+        with pa.OSFile(str(self.path)) as file:
+            if file.size() == self._offset:
+                return
+            try:
+                for batch in pyarrow.csv.open_csv(
+                    file.get_stream(self._offset, file.size() - self._offset),
+                    pyarrow.csv.ReadOptions(
+                        use_threads=False, block_size=BLOCK_BYTES, column_names=self.names
+                    ),
+                    # In a table of one column, an empty line is a null.
+                    pyarrow.csv.ParseOptions(
+                        delimiter=self._separator,
+                        newlines_in_values=True,
+                        ignore_empty_lines=len(self.names) > 1,
+                    ),
+                    pyarrow.csv.ConvertOptions(
+                        column_types=dict.fromkeys(self.names, pa.string()),
+                        null_values=[""],
+                        strings_can_be_null=True,
+                        quoted_strings_can_be_null=False,
+                    ),
+                ):
+                    if len(batch := self._without_empty_rows(batch)):
+                        yield batch
+            except pa.ArrowInvalid as error:
+                raise TableError(f"{self.path}{self._fault() or f': {error}'}") from error
+
+    def _without_empty_rows(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        if not all(column.null_count for column in batch.columns):
+            return batch
+        empty = np.logical_and.reduce([nulls(column) for column in batch.columns])
+        self._empty_rows |= bool(empty.any())
+        return batch.filter(from_numpy(~empty)) if self._keyed and len(self.names) > 1 else batch
+
+    def _fault(self) -> str | None:
+        """Find the line that Arrow refused."""
+        with self.path.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
+            for line, cells in records(file, self._separator):
+                text = "".join(cells)
+                if re.search("[\udc80-\udcff]", text):
+                    return f", line {line}: the text is not UTF-8. Save it as CSV UTF-8"
+                if len(text) > BLOCK_BYTES // 2:
+                    return f", line {line}: the row is too long, or a quote is never closed. Use Parquet"
+                if line >= self._first_line and cells and len(cells) != len(self.names):
+                    return (
+                        f", line {line}: {count(len(cells), 'cell')} under a header of {len(self.names)}. "
+                        f"Remove the line, or quote any cell that holds {self._separator!r}"
+                    )
+        return None
+
+    def _convert(self, text: pa.Array, type_: pa.DataType) -> pa.Array | None:
+        if type_ == pa.string():
+            return text
+        if text.null_count == len(text):
+            return pa.nulls(len(text), type_)
+        if not (pa.types.is_integer(type_) or pa.types.is_floating(type_)):
+            return parse(text, type_)
+        if self._decimal_comma:  # a point would then separate thousands, so it must not parse
+            text = pc.replace_substring(pc.replace_substring(text, ".", "?"), ",", ".")
+        values = parse(text, type_)
+        if values is None and np.any(string_bytes(text)[1] == ord(" ")):
+            values = parse(text := pc.ascii_trim(text, " "), type_)
+        return None if values is None or _loses_something(text, values) else values
+
+    def _misfit(self, text: pa.Array, type_: pa.DataType) -> str:
+        return str(text[first_unparsable(text, lambda part: self._convert(part, type_))].as_py()[:60])
+
+
+def _find_header(lines: list[bytes], layout: sheet.Layout) -> tuple[int, int, list[str]]:
+    """The header's line, the line below it, and its cells. Nothing that looks like a table is skipped."""
+    text = (line.decode("utf-8-sig", "surrogateescape") for line in lines)
+    found = [*islice(records(text, layout.separator), len(lines)), (len(lines) + 1, [])]
+    for (line, cells), (below, following) in pairwise(found):
+        if any(cells) and (line >= layout.line or (any(cells[1:]) and len(following) == len(cells))):
+            if re.search("[\udc80-\udcff]", "".join(cells)):
+                raise UsageError(f"line {line} is not UTF-8. Save it as CSV UTF-8")
+            return line, below, cells
+    raise UsageError("no header was found; write the column names on the first line")
+
+
+def _loses_something(text: pa.Array, values: pa.Array) -> bool:
+    """Whether a cell is no mere number, as 007 and +44 are not, or is one that a float cannot hold."""
+    bounds, data = string_bytes(text)
+    starts, ends = bounds[:-1], bounds[1:]
+    first = data.take(starts, mode="clip")
+    odd = ((first <= ord("0")) & (ends - starts > 1)).nonzero()[0]  # starts with a sign, a point or a zero
+    digit = starts[odd] + (first[odd] == ord("-"))
+    after = np.where(digit + 1 < ends[odd], data.take(digit + 1, mode="clip"), 0) - np.uint8(ord("0"))
+    if np.any(((data[digit] == ord("0")) | (data[digit] == ord("+"))) & (after <= 9)):
+        return True
+    if not pa.types.is_floating(values.type):
+        return False
+    size = np.abs(stored(values))
+    large = size >= 2.0**53
+    if not large.any():
+        return False
+    rounded = pc.match_substring_regex(text.filter(from_numpy(large)), r"^-?\d+$")
+    overflowed = pc.match_substring_regex(text.filter(from_numpy(size == np.inf)), r"\d")
+    return bool(rounded.true_count or overflowed.true_count)
