@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from polyglot_parity.arrays import to_numpy
+from polyglot_parity.arrays import to_numpy, whole
 from polyglot_parity.compare import align, allowance
+from polyglot_parity.compare.cells import NO_ERRORS, unequal
 from polyglot_parity.model.outcome import Answered, Outcome, Result
 from polyglot_parity.model.project import Suite
 from polyglot_parity.model.report import Series
@@ -25,23 +26,23 @@ def series_of(suite: Suite, expected: Result | None, outcomes: dict[str, Outcome
         for name, answer in answers.items():
             if floats and answer.tables[table].schema.equals(golden.schema):
                 left, right = align(schema, golden, answer.tables[table])
-                for column, rule in floats.items():
-                    yield Series(table, column, name, rule.allowance, *_measure(rule, column, left, right))
+                if left.num_rows:
+                    yield from (_measure(table, c, name, rule, left, right) for c, rule in floats.items())
 
 
-def _measure(
-    rule: Column, column: str, left: pa.Table, right: pa.Table
-) -> tuple[float | None, tuple[float, ...], tuple[float, ...], tuple[float, ...]]:
+@np.errstate(all="ignore")
+def _measure(table: str, column: str, name: str, rule: Column, left: pa.Table, right: pa.Table) -> Series:
     a, b = to_numpy(left[column]), to_numpy(right[column])
-    errors = [to_numpy(side[rule.error]) for side in (left, right)] if rule.error else []
-    with np.errstate(all="ignore"):
-        allowed = np.broadcast_to(allowance(rule, a, b, *errors), a.shape)
-        gap = np.abs(a - b)
-        rows = np.flatnonzero(np.isfinite(gap) & np.isfinite(allowed))
-        used = np.where(gap[rows] == 0, 0, gap[rows] / allowed[rows])
-    most = float(used.max(initial=0))
+    errors = (to_numpy(left[rule.error]), to_numpy(right[rule.error])) if rule.error else NO_ERRORS
+    differs = unequal(rule, whole(left[column]), whole(right[column]), errors)
+    allowed, gap = allowance(rule, a, b, *errors), np.abs(a - b)
+    drawable = np.isfinite(gap) & np.isfinite(allowed)
+    rows = np.flatnonzero(drawable)
+    used = np.where(gap[rows] == 0, 0, gap[rows] / allowed[rows])
+    most = np.inf if differs[~drawable].any() else used.max(initial=0)
     if len(rows) > SAMPLE + WORST:
         spread = np.linspace(0, len(rows) - 1, SAMPLE).astype(int)
         rows = rows[np.union1d(spread, np.argpartition(used, -WORST)[-WORST:])]
     golden, value, band = (tuple(values[rows].tolist()) for values in (a, b, allowed))
-    return most if np.isfinite(most) else None, golden, value, band
+    share = float(most) if np.isfinite(most) else None
+    return Series(table, column, name, rule.allowance, share, golden, value, band, len(a), int(differs.sum()))

@@ -61,6 +61,8 @@ class Series(Struct, frozen=True):
     golden: tuple[float, ...] = ()
     value: tuple[float, ...] = ()
     allowed: tuple[float, ...] = ()
+    rows: int = 0  # all that pair with the golden's, sampled or not
+    differing: int = 0
 
 
 class CaseResult(Struct, frozen=True):
@@ -108,6 +110,10 @@ class Report(Struct, frozen=True, kw_only=True):
     audits: tuple[AuditResult, ...] = ()
     findings: tuple[Finding, ...] = ()  # those that belong to no case or audit
     shard: Shard | None = None
+
+    def __bool__(self) -> bool:
+        """True only when verified, so that `assert check()` means what it says."""
+        return self.exit_code == Exit.VERIFIED
 
     @property
     def all_findings(self) -> list[Finding]:
