@@ -4,6 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+
 from . import bayes_score, job
 from .shared.output import Tables, write_table
 from .shared.refusal import Refusal
@@ -54,6 +56,7 @@ def main() -> None:
     args = parser.parse_intermixed_args()
     if args.compare and args.suite in ("pass_fail", "bayes_score"):
         parser.error(f"{args.suite} has no other models to compare")
+    threadpool_limits(1)  # the matrices are narrow, so more threads only wait for each other
     try:
         outcome = job.run(args.suite, dict(args.inputs), dict(args.param), args.output)
         if isinstance(outcome, Refusal):

@@ -19,6 +19,7 @@ PARAMS: dict[str, object] = {}
 TABLES = ["fill", "scaler", "coefficients", "optimum", "predictions", "submission", "out_of_fold", "scores"]
 
 LEVELS = ["Low", "Medium", "High"]
+EDUCATION = ["High School", "College", "Postgraduate"]
 NO_YES = Choice(["No", "Yes"], nullable=True)
 # The four features that subtasks 1 to 4 ask about may have no gaps.
 FEATURES: dict[str, Column] = {
@@ -38,7 +39,7 @@ FEATURES: dict[str, Column] = {
     "Peer_Influence": Choice(["Negative", "Neutral", "Positive"], nullable=True),
     "Physical_Activity": Number(0, 168, nullable=True),
     "Learning_Disabilities": NO_YES,
-    "Parental_Education_Level": Choice(["High School", "College", "Postgraduate"], nullable=True),
+    "Parental_Education_Level": Choice(EDUCATION, nullable=True),
     "Distance_from_Home": Choice(["Near", "Moderate", "Far"], nullable=True),
     "Gender": Choice(["Male", "Female"], nullable=True),
 }

@@ -54,7 +54,8 @@ module EnemMath
 
   def fit_classifier(train)
     absent = train[LABEL].isnan
-    raise Refusal.of("single_class", "the classifier needs someone without a maths score", [LABEL]) if absent.none?
+    message = "the classifier needs someone without a maths score"
+    raise Refusal.of("single_class", message, [LABEL]) if absent.none?
 
     Logistic.fit(signs_of_absence(train), Numo::DFloat.cast(absent), 1.0)
   end
@@ -98,7 +99,8 @@ module EnemMath
   def absent?(p_absent) = p_absent >= 0.5
 
   def prediction_table(people, predicted)
-    { ID => people[ID], p_absent: predicted[true, 0], p_error: predicted[true, 1], LABEL => predicted[true, 2] }
+    p_absent, p_error, score = predicted.transpose.to_a
+    { ID => people[ID], p_absent:, p_error:, LABEL => score }
   end
 
   def evaluate(train, absence, alpha)

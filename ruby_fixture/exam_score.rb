@@ -14,6 +14,7 @@ module ExamScore
   TABLES = %w[fill scaler coefficients optimum predictions submission out_of_fold scores].freeze
 
   LEVELS = %w[Low Medium High].freeze
+  EDUCATION = ["High School", "College", "Postgraduate"].freeze
   NO_YES = Columns::Choice.new(%w[No Yes], nullable: true)
   # The four features that subtasks 1 to 4 ask about may have no gaps.
   FEATURES = {
@@ -33,7 +34,7 @@ module ExamScore
     "Peer_Influence" => Columns::Choice.new(%w[Negative Neutral Positive], nullable: true),
     "Physical_Activity" => Columns::Number.new(0, 168, nullable: true),
     "Learning_Disabilities" => NO_YES,
-    "Parental_Education_Level" => Columns::Choice.new(["High School", "College", "Postgraduate"], nullable: true),
+    "Parental_Education_Level" => Columns::Choice.new(EDUCATION, nullable: true),
     "Distance_from_Home" => Columns::Choice.new(%w[Near Moderate Far], nullable: true),
     "Gender" => Columns::Choice.new(%w[Male Female], nullable: true)
   }.freeze

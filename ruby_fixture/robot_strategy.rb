@@ -78,7 +78,8 @@ module RobotStrategy
       arenas.min_by { |arena, count| [-count, arena] }.first,
       Output.number_text(train["items_collected"].max)
     ]
-    { ID => (["GLOBAL"] * 4) + test[ID], subtaskID: [1, 2, 3, 4] + ([5] * test.size), answer: facts + strategies }
+    subtasks = [1, 2, 3, 4] + ([5] * test.size)
+    { ID => (["GLOBAL"] * 4) + test[ID], subtaskID: subtasks, answer: facts + strategies }
   end
 
   def grid_table(names, down, across, values)
@@ -89,7 +90,9 @@ module RobotStrategy
   def evaluate(train)
     strategies, actual = number_classes(train)
     deals = Folds.stratified_folds(train, actual, REPEATS)
-    repeats = deals.map { |folds| Folds.out_of_fold(train, folds) { |others, held| predict(fit(others), held) } }
+    repeats = deals.map do |folds|
+      Folds.out_of_fold(train, folds) { |others, held| predict(fit(others), held) }
+    end
     classes = repeats.map { |predicted| places(predicted.map(&:first), strategies) }
     scores = deals.zip(classes).map { Folds.mean_over_folds(_1, Metrics.method(:macro_f1), actual, _2) }
     counts = Metrics.confusion_matrix(actual, classes.first, strategies.size)
@@ -105,11 +108,12 @@ module RobotStrategy
     model = fit(train)
     predicted = predict(model, test)
     names = model.scaler.names
+    fitted = model.discriminant
     {
       scaler: model.scaler.table,
-      profiles: grid_table(%i[strategy feature deviations], model.strategies, names, model.discriminant.means),
+      profiles: grid_table(%i[strategy feature deviations], model.strategies, names, fitted.means),
       coefficients: grid_table(%i[strategy feature weight], model.strategies, [Features::INTERCEPT, *names],
-                               model.discriminant.weights),
+                               fitted.weights),
       predictions: prediction_table(test, predicted),
       submission: submission(train, test, predicted.map(&:first)),
       **evaluate(train)

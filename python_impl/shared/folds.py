@@ -19,7 +19,7 @@ def shuffled_folds(train: pd.DataFrame) -> Array:
     if "fold" in train:
         return train["fold"].to_numpy().astype(int)
     if len(train) < FOLDS:
-        raise Refusal.of("empty_cohort", f"{FOLDS} folds need at least {FOLDS} training rows")
+        raise Refusal.of("empty_cohort", f"{FOLDS} folds need as many training rows")
     folds = np.zeros(len(train), dtype=int)
     for number, (_, held_out) in enumerate(KFold(FOLDS, shuffle=True, random_state=0).split(folds), 1):
         folds[held_out] = number

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from .columns import Category, Column, Identifier, Invalid, Number
 from .refusal import Fault, Refusal
 from .sheet import SPACE, Header, Record, decode, find_header, fold_case
 
-BATCH = 20_000  # rows held as text at one time
+BATCH = 200  # rows held as text at one time: few enough to be gone before the garbage collector looks
 MOST_COLUMNS = 200
 MOST_LEVELS = 100
 DECIMAL_CELLS = [re.compile(rf'[;\n][ "]*+[+-]?[0-9]++{mark}[0-9]++[ "]*+[;\n]') for mark in (",", r"\.")]
@@ -108,12 +109,13 @@ class InputFile:
         commas = header.separator == ";"
         both_marks = commas and all(pattern.search(text) for pattern in DECIMAL_CELLS)
         self.values = {name: [] for name in positions}
+        parsers = {name: cell_parser(self.columns[name], commas, both_marks) for name in positions}
         rows = self.whole_rows(header, list(positions.values()))
         while batch := list(islice(rows, BATCH)):
             lines, cells = zip(*batch, strict=True)
             self.lines += lines
             for name, texts in zip(positions, zip(*cells, strict=True), strict=True):
-                self.read_column(name, lines, texts, cell_parser(self.columns[name], commas, both_marks))
+                self.read_column(name, lines, texts, parsers[name])
         if not self.lines and not self.faults:
             self.fault("empty_cohort", None, None, "there are no rows under the header")
         for name in positions:
@@ -133,11 +135,11 @@ class InputFile:
     def read_column(
         self, name: str, lines: Sequence[int], texts: Sequence[str], parse: Callable[[str], object]
     ) -> None:
-        parsed = {text: parse(text) for text in dict.fromkeys(texts)}
-        self.values[name] += map(parsed.__getitem__, texts)
-        if Invalid in set(map(type, parsed.values())):
-            for line, text in zip(lines, texts, strict=True):
-                if isinstance(value := parsed[text], Invalid):
+        parsed = list(map(parse, texts))
+        self.values[name] += parsed
+        if Invalid in set(map(type, parsed)):
+            for value, line, text in zip(parsed, lines, texts, strict=True):
+                if isinstance(value, Invalid):
                     self.fault(value.code, line, name, f"{text[:50]!r} {value.reason}")
 
     def check_unique(self, name: str) -> None:
@@ -163,4 +165,4 @@ def cell_parser(kind: Column, commas: bool, both_marks: bool) -> Callable[[str],
             return Invalid("not_a_number", "may be thousands; use one decimal mark, and no digit grouping")
         return kind.parse(text.replace(",", "."))
 
-    return parse
+    return parse if isinstance(kind, Identifier) else lru_cache(4096)(parse)

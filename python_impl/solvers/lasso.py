@@ -23,19 +23,14 @@ class Lasso:
     def fit(cls, x: Array, y: Array, names: Sequence[str], alpha: float) -> "Lasso":
         intercept = float(y.mean())
         centred = y - intercept
-        covariance = x.T @ x / len(x)
+        covariance, correlation = x.T @ x / len(x), centred @ x / len(x)
         kept = distinct_columns(covariance)
-        estimator = linear_model.Lasso(
-            alpha=alpha, fit_intercept=False, precompute=True, tol=1e-15, max_iter=ITERATIONS
-        )
-        weights = np.zeros(len(names))
-        with warnings.catch_warnings(action="ignore"):  # convergence is judged below, as it is in Ruby
-            weights[kept] = estimator.fit(x[:, kept], centred).coef_
-        pull = (centred - x @ weights) @ x / len(x)
+        rough = np.zeros(len(names))
+        rough[kept] = descend(x[:, kept], centred, alpha)
+        weights = refine(rough, covariance, correlation, names, alpha)
+        pull = correlation - covariance @ weights
         require_optimal(weights[kept], pull[kept], alpha)
-        tied = kept[abs(pull[kept]) >= alpha * (1 - 1e-6)]
-        message = "ties with other features, so the lasso has several optima; add rows or raise alpha"
-        require_independent(covariance[np.ix_(tied, tied)], [names[j] for j in tied], message)
+        require_unique(covariance, kept[abs(pull[kept]) >= alpha - 1e-8], names)
         return cls(intercept, weights)
 
     def predict(self, x: Array) -> Array:
@@ -47,7 +42,30 @@ def distinct_columns(covariance: Array) -> Array:
     return np.flatnonzero(~np.tril(covariance**2 > 1 - OWN_VARIANCE, -1).any(axis=1))
 
 
+def descend(x: Array, centred: Array, alpha: float) -> Array:
+    estimator = linear_model.Lasso(
+        alpha, fit_intercept=False, precompute=True, tol=1e-12, max_iter=ITERATIONS
+    )
+    with warnings.catch_warnings(action="ignore"):  # convergence is judged afterwards, as it is in Ruby
+        return np.asarray(estimator.fit(x, centred).coef_)
+
+
+def refine(rough: Array, covariance: Array, correlation: Array, names: Sequence[str], alpha: float) -> Array:
+    """Descent finds which weights are not zero long before it finds their values. Those have a formula."""
+    active = np.flatnonzero(abs(rough) > 1e-9)
+    require_unique(covariance, active, names)
+    weights = np.zeros(len(names))
+    shrunk = correlation[active] - alpha * np.sign(rough[active])
+    weights[active] = np.linalg.solve(covariance[np.ix_(active, active)], shrunk)
+    return weights
+
+
 def require_optimal(weights: Array, pull: Array, alpha: float) -> None:
     """At the optimum, one more step of soft thresholding moves nothing."""
     if not abs(pull - (weights + pull).clip(-alpha, alpha)).max() <= 1e-8:
         raise Refusal.of("not_converged", "the lasso did not reach its optimum; raise alpha")
+
+
+def require_unique(covariance: Array, tied: Array, names: Sequence[str]) -> None:
+    message = "ties with other features, so the lasso has no single optimum; add rows or raise alpha"
+    require_independent(covariance[np.ix_(tied, tied)], [names[j] for j in tied], message)

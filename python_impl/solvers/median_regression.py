@@ -1,7 +1,7 @@
 """Least absolute deviations, by Mehrotra's primal-dual interior-point method.
 
 It minimises sum(over + under), where y = design @ weights + over - under, and both are at least zero.
-The dual has one variable for each row, between -1 and 1, with `top` and `bottom` as its room on either side.
+The dual has one variable for each row, between -1 and 1. Its room is how far it is from either end.
 """
 
 from collections.abc import Sequence
@@ -34,21 +34,26 @@ class MedianRegression:
         free = null_space(design[~off])
         if free.size:
             weights = weights + free @ centre(design[off] @ free, residual[off])
-        objective = float(abs(y - design @ weights).sum())
-        # The dual is a lower bound on every fit's objective, so meeting it proves the optimum.
-        if not max(abs(objective - y @ dual), abs(dual @ design).max()) <= 1e-9 * (len(y) + objective):
-            raise Refusal.of("not_converged", "the median regression did not reach its optimum")
-        return cls(weights, objective, unique=not free.size)
+        residual = y - design @ weights
+        require_optimal(design, residual, dual)
+        return cls(weights, float(abs(residual).sum()), unique=not free.size)
 
     def predict(self, x: Array) -> Array:
         return np.asarray(x @ self.weights[1:] + self.weights[0])
+
+
+def require_optimal(design: Array, residual: Array, dual: Array) -> None:
+    """A dual at right angles to every column bounds every fit's objective from below. This fit meets it."""
+    gap, slope = (abs(residual) - residual * dual).mean(), abs(dual @ design).max() / len(dual)
+    if not (gap <= 1e-9 and slope <= 1e-7):
+        raise Refusal.of("not_converged", "the median regression did not reach its optimum")
 
 
 def interior_point(design: Array, y: Array) -> tuple[Array, Array]:
     weights = np.linalg.solve(design.T @ design, y @ design)
     residual = y - design @ weights
     primal = np.array([residual, -residual]).clip(min=0) + abs(residual).mean() + 1e-3  # over, under
-    room = np.ones_like(primal)  # top, bottom
+    room = np.ones_like(primal)  # below 1, above -1
     for _ in range(ITERATIONS):
         gap = (primal * room).mean()
         if gap < 1e-14:

@@ -42,7 +42,7 @@ class Posterior:
         """Narrow the grid until the posterior fills it."""
         design = with_intercept(x)
         gram = design.T @ design
-        grid = np.linspace(*np.log(SIGMA_RANGE), NODES)
+        grid = np.linspace(np.log(SIGMA_RANGE[0]), np.log(SIGMA_RANGE[1]), NODES)
         while True:
             nodes = [condition(design, gram, y, prior, sigma) for sigma in np.exp(grid)]
             density = np.array([node.log_density for node in nodes])

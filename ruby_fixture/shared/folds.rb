@@ -13,7 +13,7 @@ module Folds
   # The file's own folds, or else those of a shuffled KFold, which scikit-learn draws alike.
   def shuffled_folds(train)
     return Numo::Int32.cast(train["fold"]) if train.names.include?("fold")
-    raise Refusal.of("empty_cohort", "#{FOLDS} folds need at least #{FOLDS} training rows") if train.size < FOLDS
+    raise Refusal.of("empty_cohort", "#{FOLDS} folds need as many training rows") if train.size < FOLDS
 
     folds = Numo::Int32.zeros(train.size)
     splitter = Rumale::ModelSelection::KFold.new(n_splits: FOLDS, shuffle: true, random_seed: 0)
@@ -40,7 +40,8 @@ module Folds
 
     numbers.each_with_object([]) do |number, predicted|
       held_out, others = folds.eq(number).where2.map(&:to_a)
-      held_out.zip(yield(train.take(others), train.take(held_out)).to_a) { |row, value| predicted[row] = value }
+      part = yield(train.take(others), train.take(held_out))
+      held_out.zip(part.to_a) { |row, value| predicted[row] = value }
     rescue Refusal => e
       raise e.within("without fold #{number}")
     end

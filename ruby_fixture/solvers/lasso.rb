@@ -14,14 +14,15 @@ class Lasso
 
   def initialize(x, y, names, alpha)
     @intercept = y.mean
-    centred = y - intercept
     covariance = Linear.gram(x) / y.size
+    correlation = (y - intercept).dot(x) / y.size
     kept = distinct_columns(covariance)
-    @weights = Numo::DFloat.zeros(names.size)
-    weights[kept] = descend(covariance[kept, kept], centred.dot(x)[kept] / y.size, alpha)
-    pull = (centred - x.dot(weights)).dot(x) / y.size
+    rough = Numo::DFloat.zeros(names.size)
+    rough[kept] = descend(covariance[kept, kept], correlation[kept], alpha)
+    @weights = refine(rough, covariance, correlation, names, alpha)
+    pull = correlation - covariance.dot(weights)
     require_optimal(weights[kept], pull[kept], alpha)
-    require_unique(covariance, kept.select { |j| pull[j].abs >= alpha * (1 - 1e-6) }, names)
+    require_unique(covariance, kept.select { |j| pull[j].abs >= alpha - 1e-8 }, names)
   end
 
   def predict(x) = x.dot(weights) + intercept
@@ -40,8 +41,20 @@ class Lasso
     lower = Linear.cholesky(covariance, 1e-13)
     rank = lower.diagonal.ne(0).where
     target = Linear.invert_lower(lower[rank, rank]).dot(correlation[rank])
-    estimator = Rumale::LinearModel::Lasso.new(reg_param: alpha, fit_bias: false, max_iter: ITERATIONS, tol: 1e-12)
-    estimator.fit(lower[true, rank].transpose.dup, target).weight_vec
+    Rumale::LinearModel::Lasso.new(reg_param: alpha, fit_bias: false, max_iter: ITERATIONS, tol: 1e-9)
+                              .fit(lower[true, rank].transpose.dup, target).weight_vec
+  end
+
+  # Descent finds which weights are not zero long before it finds their values. Those have a formula.
+  def refine(rough, covariance, correlation, names, alpha)
+    active = (rough.abs > 1e-9).where.to_a
+    require_unique(covariance, active, names)
+    weights = rough.new_zeros
+    return weights if active.empty?
+
+    shrunk = correlation[active] - (alpha * rough[active].sign)
+    weights[active] = Linear.solve(Linear.cholesky(covariance[active, active]), shrunk)
+    weights
   end
 
   # At the optimum, one more step of soft thresholding moves nothing.
@@ -52,7 +65,7 @@ class Lasso
   end
 
   def require_unique(covariance, tied, names)
-    message = "ties with other features, so the lasso has several optima; add rows or raise alpha"
+    message = "ties with other features, so the lasso has no single optimum; add rows or raise alpha"
     Linear.require_independent(covariance[tied, tied], names.values_at(*tied), message) if tied.any?
   end
 end

@@ -8,9 +8,10 @@ require_relative "linear"
 class Logistic
   # The share of the loss that one more Newton step would remove. Sound fits stay under 1e-7.
   UNFINISHED = 1e-5
+  WIDEST_ERROR_BAR = 5e-3
 
-  # No weight is further than `weight_error` from the optimum.
-  attr_reader :estimator, :weight_error
+  # `step` leads from the weights to the optimum, by Newton's estimate.
+  attr_reader :estimator, :step
 
   def self.fit(x, y, reg_param, max_iter = 1000)
     estimator = Rumale::LinearModel::LogisticRegression.new(reg_param:, max_iter:, tol: 1e-8)
@@ -19,7 +20,7 @@ class Logistic
 
   def initialize(estimator, x, y, reg_param)
     @estimator = estimator
-    @weight_error = distance_to_optimum(Features.with_intercept(x), y, weights, reg_param)
+    @step = step_to_optimum(Features.with_intercept(x), y, weights, reg_param)
   end
 
   # The intercept comes first.
@@ -29,24 +30,31 @@ class Logistic
   def predict(x)
     p = estimator.predict_proba(x)[true, estimator.classes.to_a.index(1)]
     margin = estimator.decision_function(x).abs
-    slack = weight_error * (1 + x.abs.sum(axis: 1))
-    [p, expit(slack - margin) - expit(-slack - margin)]
+    error = (expit(margin_error(Features.with_intercept(x)) - margin) - expit(-margin)).abs
+    return [p, error] if error.max <= WIDEST_ERROR_BAR
+
+    message = "the logistic fit is too rough for rows so unlike the training rows; raise reg_param"
+    raise Refusal.of("not_converged", message)
   end
 
+  # Twice what the step would change, and a little for rows in which its parts cancel.
+  def margin_error(design) = (2 * design.dot(step).abs) + (0.1 * design.abs.dot(step.abs))
+
   def table(names)
-    { feature: [Features::INTERCEPT, *names], weight: weights, weight_error: [weight_error] * weights.size }
+    weight_error = (2 * step.abs) + (0.1 * step.abs.max)
+    { feature: [Features::INTERCEPT, *names], weight: weights, weight_error: }
   end
 
   private
 
-  # Twice the longest part of a Newton step. Refuses weights from which that step still gains much.
-  def distance_to_optimum(design, y, weights, reg_param)
+  # One Newton step. Refuses weights from which it would still gain much.
+  def step_to_optimum(design, y, weights, reg_param)
     margin = design.dot(weights)
     p = expit(margin)
     loss = (softplus(margin) - (y * margin)).sum + (0.5 * reg_param * weights.dot(weights))
     gradient = (p - y).dot(design) + (reg_param * weights)
     step = Linear.solve(Linear.cholesky(hessian(design, p, reg_param)), gradient)
-    return 2 * step.abs.max if 0.5 * gradient.dot(step) <= UNFINISHED * [1, loss].max
+    return -step if 0.5 * gradient.dot(step) <= UNFINISHED * [1, loss].max
 
     message = "the logistic fit stopped short of its optimum; look for outliers, or raise max_iter"
     raise Refusal.of("not_converged", message)

@@ -6,7 +6,7 @@ require_relative "linear"
 # Least absolute deviations, by Mehrotra's primal-dual interior-point method. Rumale has no such estimator.
 #
 # It minimises sum(over + under), where y = design . weights + over - under, and both are at least zero.
-# The dual has one variable for each row, between -1 and 1, with `top` and `bottom` as its room on either side.
+# The dual has one variable for each row, between -1 and 1. Its room is how far it is from either end.
 class MedianRegression
   ITERATIONS = 100
   ON_THE_FIT = 1e-8 # a smaller residual is zero
@@ -24,12 +24,9 @@ class MedianRegression
   def initialize(design, y)
     @weights, dual = interior_point(design, y)
     move_to_centre(design, y - design.dot(weights))
-    @objective = (y - design.dot(weights)).abs.sum
-    # The dual is a lower bound on every fit's objective, so meeting it proves the optimum.
-    gaps = [objective - y.dot(dual), *dual.dot(design).to_a]
-    return if gaps.all? { |gap| gap.abs <= 1e-9 * (y.size + objective) }
-
-    raise Refusal.of("not_converged", "the median regression did not reach its optimum")
+    residual = y - design.dot(weights)
+    require_optimal(design, residual, dual)
+    @objective = residual.abs.sum
   end
 
   def predict(x) = x.dot(weights[1..]) + weights[0]
@@ -60,11 +57,19 @@ class MedianRegression
 
   private
 
+  # A dual at right angles to every column bounds every fit's objective from below. This fit meets it.
+  def require_optimal(design, residual, dual)
+    gap = (residual.abs - (residual * dual)).mean
+    return if gap <= 1e-9 && dual.dot(design).abs.max / dual.size <= 1e-7
+
+    raise Refusal.of("not_converged", "the median regression did not reach its optimum")
+  end
+
   def interior_point(design, y)
     weights = Linear.solve(Linear.cholesky(Linear.gram(design)), y.dot(design))
     residual = y - design.dot(weights)
     primal = (Numo::DFloat[[1], [-1]] * residual).clip(0, nil) + residual.abs.mean + 1e-3 # over, under
-    room = primal.new_ones # top, bottom
+    room = primal.new_ones # below 1, above -1
     ITERATIONS.times do
       break if (primal * room).mean < 1e-14
 
