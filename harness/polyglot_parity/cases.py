@@ -23,7 +23,7 @@ def select(project: Project, patterns: Sequence[str], *, also: Sequence[str] = (
     """The cases that the patterns name. Each pattern must name one, or one of the ids in `also`."""
     cases = [case for suite in project.suites.values() for case in suite.cases.values()]
     ids = [*(case.id for case in cases), *also]
-    if not ids:
+    if not cases and not patterns:
         raise UsageError("The configuration declares no case, so there is nothing to verify.")
     for pattern in patterns:
         if not any(matches(case_id, [pattern]) for case_id in ids):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from polyglot_parity.cli.shared import jobs_option, progress_line
+from polyglot_parity.cli.shared import jobs_option, named_values, progress_line
 from polyglot_parity.errors import UsageError
 
 rows_option = click.option(
@@ -83,14 +83,24 @@ def show(patterns: tuple[str, ...], against: str | None, rows: int) -> None:
 @click.argument("case", metavar="SUITE/CASE")
 @click.argument("implementation", metavar="IMPL")
 @click.option(
+    "--input",
+    "inputs",
+    multiple=True,
+    metavar="NAME=PATH",
+    callback=named_values,
+    help="Use this file instead.",
+)
+@click.option(
     "-o", "--output", type=click.Path(file_okay=False, path_type=Path), help="Keep its input and output here."
 )
 @rows_option
-def run(case: str, implementation: str, output: Path | None, rows: int) -> None:
+def run(case: str, implementation: str, inputs: dict[str, str], output: Path | None, rows: int) -> None:
     """Run one implementation on one case, and print what it wrote. Nothing is compared."""
     from polyglot_parity.config import load_project
-    from polyglot_parity.jobs.run import run_once
+    from polyglot_parity.jobs.run import job_named, run_once
 
-    lines, exit_code = run_once(load_project(), case, implementation, output, rows)
+    project = load_project()
+    job = job_named(project, case, {name: Path(path) for name, path in inputs.items()})
+    lines, exit_code = run_once(project, job, implementation, output, rows)
     click.echo("\n".join(lines))
     sys.exit(exit_code)

@@ -31,6 +31,15 @@ jobs_option = click.option(
 )
 
 
+def named_values(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    """The callback of an option that is repeated as NAME=VALUE."""
+    pairs = [text.partition("=") for text in given]
+    values = {name: value for name, _, value in pairs if name and value}
+    if len(values) < len(given):
+        raise click.BadParameter(f"give {option.metavar}, and each name once")
+    return values
+
+
 def report_options(command: Command) -> Command:
     for name, content in reversed(REPORTS.items()):
         path = click.Path(dir_okay=False, path_type=Path)

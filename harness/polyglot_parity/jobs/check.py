@@ -48,7 +48,7 @@ def check(
     with store.reading():
         orphans = selected_orphans(store, patterns)
         cases = select(project, patterns, also=[orphan_id(path) for path in orphans])
-        _check_without(project, without)
+        check_without(project, without)
         cases, share = take_shard(cases, *shard) if shard else (cases, None)
         require_inputs(project, cases)
         plans = [plan_case(store, stamper, case, without=without, changed=changed) for case in cases]
@@ -67,7 +67,7 @@ def check(
     return make_report("check", cases=ordered, findings=map(orphan_finding, orphans), shard=share)
 
 
-def _check_without(project: Project, without: Collection[str]) -> None:
+def check_without(project: Project, without: Collection[str]) -> None:
     for name in without:
         if name not in project.implementations:
             raise UsageError(

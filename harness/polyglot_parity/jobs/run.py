@@ -2,24 +2,41 @@
 
 from pathlib import Path
 
+from msgspec import structs
+
 from polyglot_parity.cases import job_for, require_inputs
 from polyglot_parity.errors import Exit, UsageError
 from polyglot_parity.golden.summary import table_lines
-from polyglot_parity.model.outcome import Answered, Rejected
-from polyglot_parity.model.project import Project
+from polyglot_parity.model.outcome import Answered, Job, Rejected
+from polyglot_parity.model.project import Case, Project
 from polyglot_parity.runner import Runner
 from polyglot_parity.text import grid, printable
 from polyglot_parity.wording import count, suggestion
 
 
+def job_named(project: Project, target: str, inputs: dict[str, Path]) -> Job:
+    """A case, or a suite with its defaults, and with any of its inputs replaced."""
+    cases = {name: Case(name, "", s.inputs, s.params, (), (), {}) for name, s in project.suites.items()}
+    cases |= {case.id: case for suite in project.suites.values() for case in suite.cases.values()}
+    if target not in cases:
+        raise UsageError(f'"{target}" is not a suite/case. {suggestion(target, cases)}')
+    case = cases[target]
+    for name, path in inputs.items():
+        if name not in case.inputs:
+            raise UsageError(
+                f'--input: "{name}" is not an input of {target}. {suggestion(name, case.inputs)}'
+            )
+        if not path.is_file():
+            raise UsageError(f"--input: {path} is not a file.")
+    edits = tuple(edit for edit in case.edits if edit.input not in inputs)
+    case = structs.replace(case, inputs=case.inputs | inputs, edits=edits)
+    require_inputs(project, [case])
+    return job_for(project, case)
+
+
 def run_once(
-    project: Project, case_id: str, name: str, keep: Path | None, most_rows: int
+    project: Project, job: Job, name: str, keep: Path | None, most_rows: int
 ) -> tuple[list[str], Exit]:
-    cases = {case.id: case for suite in project.suites.values() for case in suite.cases.values()}
-    if case_id not in cases:
-        raise UsageError(f'"{case_id}" is not a suite/case. {suggestion(case_id, cases)}')
-    require_inputs(project, [cases[case_id]])
-    job = job_for(project, cases[case_id])
     if name not in job.suite.implementations:
         raise UsageError(
             f'"{name}" does not implement {job.suite.name}. {suggestion(name, job.suite.implementations)}'
@@ -40,4 +57,4 @@ def run_once(
         lines += [*(f"  {line}" for line in grid(("code", "line", "column", "message"), faults)), ""]
     else:
         return [*lines, printable(f"{name} {outcome.message}.")], Exit.UNVERIFIED
-    return [*lines, f"{name} ran {case_id}; nothing was compared"], Exit.VERIFIED
+    return [*lines, f"{name} ran {job.case_id.rstrip('/')}; nothing was compared"], Exit.VERIFIED

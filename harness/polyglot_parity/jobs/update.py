@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from msgspec import Struct, structs
 
-from polyglot_parity.leakage import audit_suite
 from polyglot_parity.cases import job_for, require_inputs, select
 from polyglot_parity.errors import Exit, ParityError
 from polyglot_parity.golden.content import Golden, load_golden
@@ -18,6 +17,7 @@ from polyglot_parity.jobs.plan import damage_finding, orphan_finding, orphan_id,
 from polyglot_parity.jobs.revise import Revision, revise
 from polyglot_parity.judge.confirm import as_unstable, repeat_first_cases, rerun_fresh, unstable
 from polyglot_parity.judge.verdict import judge
+from polyglot_parity.leakage import audit_suite
 from polyglot_parity.model.outcome import Crashed, Job, Outcome
 from polyglot_parity.model.project import Case, Project
 from polyglot_parity.model.report import CaseResult, Finding, Grid, Report, make_report, status_of

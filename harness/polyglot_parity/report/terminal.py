@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import click
 
 from polyglot_parity.errors import Exit
-from polyglot_parity.model.report import AuditResult, Finding, Report
+from polyglot_parity.model.report import AuditResult, Finding, Grid, Report
 from polyglot_parity.report.wording import grouped, totals, who_ran
 from polyglot_parity.text import grid, printable
 
@@ -31,10 +31,7 @@ def findings_text(findings: Iterable[Finding]) -> str:
 
 def _finding_text(finding: Finding) -> str:
     headline = printable(": ".join(filter(None, [finding.where, finding.title])))
-    parts = [
-        [printable(g.caption), *(f"  {line}" for line in grid(g.header, g.rows) if g.rows)]
-        for g in finding.grids
-    ]
+    parts = [grid_lines(shown) for shown in finding.grids]
     if log := finding.log.expandtabs().splitlines()[-LOG_LINES:]:
         parts.append([f"| {printable(line)}" for line in log])
     if finding.facts:
@@ -48,6 +45,10 @@ def _finding_text(finding: Finding) -> str:
     body = "\n\n".join("\n".join(f"  {line}" for line in part) for part in parts)
     gap = "\n\n" if finding.grids or finding.log else "\n"
     return f"{_styled(finding.label, COLOURS[finding.exit_code])}  {headline}{gap}{body}".rstrip()
+
+
+def grid_lines(shown: Grid) -> list[str]:
+    return [printable(shown.caption), *(f"  {line}" for line in grid(shown.header, shown.rows) if shown.rows)]
 
 
 def audit_text(audit: AuditResult) -> str:

@@ -45,7 +45,7 @@ class Runner:
             name: ThreadPoolExecutor(jobs or self._width(lane.implementation, workload))
             for name, lane in self._lanes.items()
         }
-        self._fresh_pools = {name: ThreadPoolExecutor(jobs or CORES) for name in workload}
+        self._fresh_pools = self._pools if jobs else {name: ThreadPoolExecutor(CORES) for name in workload}
         self._settlers = ThreadPoolExecutor(CORES)
 
     def _width(self, implementation: Implementation, workload: Mapping[str, int]) -> int:
