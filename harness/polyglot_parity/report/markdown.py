@@ -4,6 +4,7 @@ Whatever a user wrote goes in a code span or a fence: only there are links, ment
 """
 
 import re
+import textwrap
 from collections.abc import Iterable, Iterator
 
 from polyglot_parity.errors import Exit
@@ -28,7 +29,7 @@ ALARMS = {"failed", "not verified", "differs", "error", "unverified", "not run",
 def render(report: Report) -> str:
     findings = outline.leading(report)
     detailed = _fitting(map(_finding, findings), ROOM["findings"])
-    headlines = [f"- {_code(f.label)} {_code(outline.headline(f))}" for f in findings[len(detailed) :]]
+    headlines = [f"- {_headline(finding)}" for finding in findings[len(detailed) :]]
     unseen = [f"- {_code(blind_spot)}" for blind_spot in outline.unseen(report)]
     blocks = [
         f"## {MARKS[report.exit_code]} {VERDICTS[report.exit_code]}: {totals(report)}",
@@ -58,11 +59,14 @@ def _part(title: str, lines: list[str], name: str) -> str:
     return "\n".join([f"### {title}\n", *kept] if title and kept else kept).rstrip()
 
 
+def _headline(finding: Finding) -> str:
+    return f"**{_code(finding.label)}** {_code(outline.headline(finding))}"
+
+
 def _finding(finding: Finding) -> str:
-    body = outline.plain_text(finding)
-    fence = _backticks(body, least=3)
-    title = " ".join(map(_code, filter(None, [finding.label, finding.where])))
-    return f"### {title}\n\n{fence}text\n{body}\n{fence}"
+    evidence = textwrap.dedent(outline.plain_text(finding).partition("\n")[2]).strip("\n")
+    fence = _backticks(evidence, least=3)
+    return _headline(finding) + (evidence and f"\n\n{fence}text\n{evidence}\n{fence}")
 
 
 def _cases(report: Report) -> Iterator[str]:

@@ -55,11 +55,12 @@ def bounded(finding: Finding) -> Finding:
 
     return structs.replace(
         finding,
+        where=clipped(finding.where),
         title=clipped(finding.title),
         grids=tuple(
             Grid(clipped(g.caption), cells(g.header), tuple(map(cells, g.rows))) for g in finding.grids
         ),
-        facts=tuple((name, lines(text)) for name, text in finding.facts),
+        facts=tuple((clipped(name, LONGEST_CELL), lines(text)) for name, text in finding.facts),
         log="\n".join(map(clipped, finding.log.expandtabs().splitlines()[-MOST_LINES:])),
     )
 
@@ -84,7 +85,9 @@ def case_groups(report: Report) -> list[CaseGroup]:
         suite, _, name = case.id.partition("/")
         labels = ", ".join(dict.fromkeys(finding.label for finding in case.findings))
         first = " in ".join(filter(None, [labels, case.first_difference]))
-        note = "; ".join(filter(None, [first, *(f"{who}: {why}" for who, why in case.known.items())]))
+        note = "; ".join(
+            filter(None, [first, *(f"known of {who}: {why}" for who, why in case.known.items())])
+        )
         alike = (suite, case.status, frozenset(case.implementations.items()), note)
         groups.setdefault(alike, CaseGroup(suite, case.status, case.implementations, note, [])).names.append(
             name

@@ -62,6 +62,8 @@ def used(series: Series) -> float:
 
 def used_text(series: Series) -> str:
     share = used(series)
+    if share > 1e6:
+        return "far beyond"
     if share > 1:
-        return "beyond any" if math.isinf(share) else "just over" if share < 1.01 else f"{share:.3g}x"
+        return "just over" if share < 1.1 else f"{share:,.{1 if share < 10 else 0}f} times"
     return "under 0.1%" if 0 < share < 0.001 else f"{share * 100:.3g}%"
