@@ -262,7 +262,7 @@ def pass_fail_files() -> Files:
     }
 
 
-def main() -> None:
+def contents() -> dict[Path, bytes]:
     suites = {
         "pass_fail": pass_fail_files(),
         "exam_score": exam_score_files(),
@@ -270,14 +270,19 @@ def main() -> None:
         "robot_strategy": robot_strategy_files(),
         "bayes_score": bayes_score_files(),
     }
-    for suite, files in suites.items():
-        for name, content in files.items():
-            path = CASES / suite / f"{name}.csv"
-            path.parent.mkdir(exist_ok=True)
-            if isinstance(content, pd.DataFrame):
-                content = content.to_csv(index=False, lineterminator="\n").encode()
-            path.write_bytes(content)
+    return {
+        CASES / suite / f"{name}.csv": as_bytes(content)
+        for suite, files in suites.items()
+        for name, content in files.items()
+    }
+
+
+def as_bytes(content: pd.DataFrame | bytes) -> bytes:
+    return (
+        content if isinstance(content, bytes) else content.to_csv(index=False, lineterminator="\n").encode()
+    )
 
 
 if __name__ == "__main__":
-    main()
+    for path, content in contents().items():
+        path.write_bytes(content)
