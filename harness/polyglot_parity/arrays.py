@@ -60,15 +60,15 @@ def from_numpy(values: NDArray[Any], null: Mask | None = None) -> pa.Array:
     if values.dtype.kind in "OUT":
         cells = values if null is None else np.where(null, np.array(None), values.astype(object))
         return strings(cells.tolist())
-    data = _packed(values) if values.dtype == bool else pa.py_buffer(np.ascontiguousarray(values))
-    validity = None if null is None else _packed(~null)
+    data = packed(values) if values.dtype == bool else pa.py_buffer(np.ascontiguousarray(values))
+    validity = None if null is None else packed(~null)
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [validity, data])
 
 
 def strings(values: Sequence[str | None]) -> pa.Array:
     encoded = [value.encode() if value else b"" for value in values]
     offsets = np.fromiter(accumulate(map(len, encoded), initial=0), np.int32, len(values) + 1)
-    validity = _packed(np.array([value is not None for value in values])) if None in values else None
+    validity = packed(np.array([value is not None for value in values])) if None in values else None
     buffers = [validity, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(ARROW_TYPES["string"], len(values), buffers)
 
@@ -87,5 +87,5 @@ def _bits(array: pa.Array, buffer: int) -> Mask:
     return np.unpackbits(packed, count=skipped + len(array), bitorder="little")[skipped:].view(bool)
 
 
-def _packed(mask: Mask) -> pa.Buffer:
+def packed(mask: Mask) -> pa.Buffer:
     return pa.py_buffer(np.packbits(mask, bitorder="little"))

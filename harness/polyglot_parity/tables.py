@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 from polyglot_parity.arrays import ARROW_TYPES, from_numpy, nulls, stored, string_bytes, strings, whole
 from polyglot_parity.errors import TableError
 from polyglot_parity.model.schema import ColumnType, Schema
+from polyglot_parity.wording import count
 
 MAX_BYTES = 2_000_000_000  # a column of text must fit Arrow's 32-bit offsets
 MAX_CELLS = 500_000_000
@@ -103,8 +104,8 @@ def records(lines: Iterable[str], separator: str = ",") -> Iterator[tuple[int, l
 
 def require_distinct(file: str, names: Sequence[str]) -> None:
     if len(set(names)) < len(names):
-        name, count = Counter(names).most_common(1)[0]
-        raise TableError(f"{file} has {count} columns named {name!r}; give each column its own name")
+        name, times = Counter(names).most_common(1)[0]
+        raise TableError(f"{file} has {times} columns named {name!r}; give each column its own name")
 
 
 def _read_parquet(file: str, data: bytes, types: dict[str, ColumnType]) -> dict[str, pa.Array]:
@@ -186,7 +187,7 @@ def _split(file: str, data: bytes, text: str) -> tuple[list[str], list[pa.Array]
         for line, fields in _records(text):
             if fields and len(fields) != len(names):
                 raise TableError(
-                    f"{file}, line {line}: {len(fields)} cells under a header of {len(names)}; "
+                    f"{file}, line {line}: {count(len(fields), 'cell')} under a header of {len(names)}; "
                     "write one cell for each column, and quote any that holds a comma"
                 ) from error
         raise TableError(f"{file} is not CSV with rows under {MAX_ROW_BYTES >> 20} MB: {error}") from error

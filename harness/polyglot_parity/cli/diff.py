@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from polyglot_parity.cli.shared import as_finding
 from polyglot_parity.errors import Exit, UsageError
 
 
@@ -64,21 +65,28 @@ def diff(
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads would spin against ours
 
-    import msgspec
-
     from polyglot_parity.jobs.diff import diff_files
     from polyglot_parity.model.schema import Column
     from polyglot_parity.report.file_diff import describe
 
     if json_path and json_path.exists() and any(p.exists() and json_path.samefile(p) for p in (left, right)):
         raise UsageError(f"--json would overwrite {json_path}, which is being compared; name another file")
-    tolerance = Column(abs=abs_, rel=rel)
-    found = diff_files(left, right, key, tolerance, worst=worst, memory=memory, decimal_comma=decimal_comma)
-    click.echo("\n".join(describe(found, str(left), str(right), list(dict.fromkeys(key)), tolerance)))
-    if json_path:
-        try:
-            json_path.parent.mkdir(parents=True, exist_ok=True)
-            json_path.write_bytes(msgspec.json.format(msgspec.json.encode(found)) + b"\n")
-        except OSError as error:
-            raise UsageError(f"{json_path} cannot be written: {error.strerror}") from error
+    key, tolerance = tuple(dict.fromkeys(key)), Column(abs=abs_, rel=rel)
+    try:
+        found = diff_files(
+            left, right, key, tolerance, worst=worst, memory=memory, decimal_comma=decimal_comma
+        )
+    except BaseException as error:  # so that no earlier verdict stands
+        _write(json_path, {"equal": False, "error": as_finding(error).title})
+        raise
+    click.echo("\n".join(describe(found, str(left), str(right), key, tolerance)))
+    _write(json_path, found)
     raise SystemExit(Exit.VERIFIED if found.equal else Exit.FINDING)
+
+
+def _write(path: Path | None, result: object) -> None:
+    import msgspec
+
+    if path:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(msgspec.json.format(msgspec.json.encode(result)) + b"\n")

@@ -7,12 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from polyglot_parity.arrays import Floats, Mask, from_numpy, nulls, stored, to_numpy
+from polyglot_parity.arrays import Floats, Mask, Rows, from_numpy, nulls, stored, to_numpy
 from polyglot_parity.model.schema import Column
 
 Errors = tuple[Floats | None, Floats | None]
 EXACT = Column()
 NO_ERRORS: Errors = (None, None)
+BLOCK = 1 << 16  # rows whose intermediate results stay in the processor's cache
+SCREEN_FROM = 1000  # cells
 
 
 @np.errstate(all="ignore")
@@ -36,11 +38,11 @@ def allowance(
 
 def unequal(column: Column, left: pa.Array, right: pa.Array, errors: Errors = NO_ERRORS) -> Mask:
     """Which cells of two arrays of one type differ."""
-    if left.equals(right):
-        return np.zeros(len(left), bool)
     left, right = plain(left), plain(right)
     if pa.types.is_floating(left.type):
         differs = _unequal_floats(column, stored(left), stored(right), errors)
+    elif left.equals(right):
+        return np.zeros(len(left), bool)
     elif pa.types.is_struct(left.type):
         fields = zip(left.flatten(), right.flatten(), strict=True)
         differs = np.logical_or.reduce([unequal(column, *pair) for pair in fields])
@@ -55,20 +57,23 @@ def unequal(column: Column, left: pa.Array, right: pa.Array, errors: Errors = NO
 
 
 @np.errstate(all="ignore")
-def gaps(left: pa.Array, right: pa.Array) -> Floats:
-    """|left - right|, or infinity where that is no finite number."""
-    gap: Floats
-    if pa.types.is_floating(left.type):
-        gap = np.abs(np.subtract(stored(left), stored(right), dtype=np.float64))
-        gap[np.isnan(gap)] = np.inf
-    elif pa.types.is_integer(left.type):  # unsigned, so that the subtraction is exact
-        pair = stored(left), stored(right)
-        gap = (np.maximum(*pair).astype(np.uint64) - np.minimum(*pair).astype(np.uint64)).astype(np.float64)
-    else:
-        gap = np.full(len(left), np.inf)
+def gaps(left: pa.Array, right: pa.Array, rows: Rows) -> Floats:
+    """|left - right| in these rows, or infinity where that is no finite number."""
+    if not (pa.types.is_floating(left.type) or pa.types.is_integer(left.type)):
+        return np.full(len(rows), np.inf)
+    a, b = stored(left)[rows], stored(right)[rows]
+    if a.dtype.kind == "f":
+        gap: Floats = np.fmin(np.abs(np.subtract(a, b, dtype=np.float64)), np.inf)
+    else:  # unsigned, so that the subtraction is exact
+        gap = (np.maximum(a, b).astype(np.uint64) - np.minimum(a, b).astype(np.uint64)).astype(np.float64)
     if left.null_count or right.null_count:
-        gap[nulls(left) | nulls(right)] = np.inf
+        gap[(nulls(left) | nulls(right))[rows]] = np.inf
     return gap
+
+
+def errors_at(errors: Errors, rows: Rows | slice) -> Errors:
+    left, right = (None if side is None else side[rows] for side in errors)
+    return left, right
 
 
 @np.errstate(all="ignore")
@@ -95,13 +100,27 @@ def plain(array: pa.Array) -> pa.Array:
 
 @np.errstate(all="ignore")
 def _unequal_floats(column: Column, a: NDArray[Any], b: NDArray[Any], errors: Errors) -> Mask:
+    if column.cap is not None or len(a) < SCREEN_FROM:
+        return _beyond(column, a, b, errors)
+    # Clear most cells in a few passes over one buffer. Rounding cannot turn a strict `<` true.
     gap = np.subtract(a, b, dtype=np.float64)
-    np.abs(gap, out=gap)
-    if column.cap is None and gap.max(initial=0) < column.abs:
-        return np.zeros(len(gap), bool)
+    close: Mask = np.abs(gap, out=gap) < column.abs if column.abs else gap == 0
+    if column.rel and not close.all():
+        close |= np.abs(np.divide(gap, a, out=gap), out=gap) < column.rel
+    differs = np.logical_not(close, out=close)
+    doubtful = differs.nonzero()[0]
+    if len(doubtful) > len(a) // 4:
+        return _beyond(column, a, b, errors)
+    if len(doubtful):
+        differs[doubtful] = _beyond(column, a[doubtful], b[doubtful], errors_at(errors, doubtful))
+    return differs
+
+
+def _beyond(column: Column, a: NDArray[Any], b: NDArray[Any], errors: Errors) -> Mask:
     # A gap that is infinite or NaN leaves an excess that is too, whatever the allowance.
-    gap -= allowance(column, a, b, *errors)
-    differs: Mask = ~(gap <= 0)
+    excess = np.abs(np.subtract(a, b, dtype=np.float64))
+    excess -= allowance(column, a, b, *errors)
+    differs: Mask = ~(excess <= 0)
     if differs.any():
         differs &= (a != b) & ((a == a) | (b == b))
     return differs

@@ -8,12 +8,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from polyglot_parity.arrays import ARROW_TYPES, Rows, from_numpy, nulls, stored, string_bytes
-from polyglot_parity.compare.cells import plain
+from polyglot_parity.compare.cells import BLOCK, plain
 
 Words = NDArray[np.uint64]
 
 HASH_FROM = 2000  # rows; fewer are quicker to code exactly
-_BLOCK = 1 << 15
 _HASHED_BYTES = 128  # longer keys that start alike collide, and are told apart exactly
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
@@ -27,21 +26,23 @@ def codes(keys: Sequence[pa.Array]) -> Rows:
     return combined
 
 
-def hashes(keys: Sequence[pa.Array]) -> Words:
-    """A hash of each row's key, best in its high bits. Equal keys hash alike."""
-    hashed = np.zeros(len(keys[0]), np.uint64)
-    for start in range(0, len(hashed), _BLOCK):
-        block = hashed[start : start + _BLOCK]
-        for key in keys:
-            part = _canonical(key.slice(start, _BLOCK))
-            _mix(block, np.where(nulls(part), _ODD, _words(part)) if part.null_count else _words(part))
+def hashes(keys: Sequence[pa.Array], start: int) -> Words:
+    """A hash, best in its high bits, of each key in the block of rows from `start`. Equal keys hash alike."""
+    parts = [_canonical(key.slice(start, BLOCK)) for key in keys]
+    hashed = np.zeros(len(parts[0]), np.uint64)
+    for part in parts:
+        hashed ^= np.where(nulls(part), _ODD, _words(part)) if part.null_count else _words(part)
+        hashed *= _ODD
+        hashed ^= hashed >> np.uint64(32)
+        hashed *= _ODD
     return hashed
 
 
 def repeated_rows(keys: Sequence[pa.Array]) -> Rows:
     """The rows whose key an earlier row has too."""
     if len(keys[0]) >= HASH_FROM:
-        hashed = np.sort(hashes(keys))
+        hashed = np.concatenate([hashes(keys, start) for start in range(0, len(keys[0]), BLOCK)])
+        hashed.sort()
         if np.all(hashed[1:] != hashed[:-1]):
             return np.empty(0, np.int64)
     coded = codes(keys)  # which count up in order of first appearance
@@ -87,10 +88,3 @@ def _text_words(key: pa.Array) -> Words:
         words ^= words >> np.uint64(29)
         hashed += words
     return hashed
-
-
-def _mix(hashed: Words, words: Words) -> None:
-    hashed ^= words
-    hashed *= _ODD
-    hashed ^= hashed >> np.uint64(32)
-    hashed *= _ODD

@@ -1,6 +1,6 @@
 """Decides which row of one table goes with which row of the other."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,11 +8,12 @@ import pyarrow as pa
 
 from polyglot_parity.arrays import Rows, from_numpy
 from polyglot_parity.compare import keys
-from polyglot_parity.compare.cells import EXACT, unequal
+from polyglot_parity.compare.cells import BLOCK, EXACT, unequal
 from polyglot_parity.compare.text import key_text
 from polyglot_parity.model.diff import Keys
 
 Key = Sequence[pa.Array]
+Spread = Callable[[Callable[[int], None], Iterable[int]], Iterable[None]]  # `map`, or one that uses threads
 
 
 class Pairing(NamedTuple):
@@ -43,15 +44,17 @@ def by_position(left_rows: int, right_rows: int, sample: int) -> Pairing:
     return Pairing(range(shared), range(shared), missing, extra)
 
 
-def by_key(left: Key, right: Key, sample: int) -> Pairing:
+def by_key(left: Key, right: Key, sample: int, spread: Spread = map) -> Pairing:
     """Keys that match row for row pair that way. Otherwise a repeated key pairs nowhere."""
     size = len(left[0])
     if size == len(right[0]) and all(map(same_keys, left, right)):
         return by_position(size, size, sample)
 
     hashed = min(size, len(right[0])) >= keys.HASH_FROM
-    partner = _hashed_partners(left, right) if hashed else np.full(size, -1)
+    partner = _hashed_partners(left, right, spread) if hashed else np.full(size, -1)
     left_rest = (partner < 0).nonzero()[0]
+    if not len(left_rest) and size == len(right[0]):
+        return Pairing(range(size), partner)
     free = np.ones(len(right[0]) + 1, bool)
     free[partner] = False
     right_rest = free[:-1].nonzero()[0]
@@ -83,24 +86,41 @@ def same_keys(left: pa.Array, right: pa.Array) -> bool:
     return left.equals(right) or (pa.types.is_floating(left.type) and not unequal(EXACT, left, right).any())
 
 
-def _hashed_partners(left: Key, right: Key) -> Rows:
+def _hashed_partners(left: Key, right: Key, spread: Spread) -> Rows:
     """For each left row, the right row that alone shares its hash and does have its key; otherwise -1."""
-    size = len(left[0])
+    size, total = len(left[0]), len(left[0]) + len(right[0])
     # Sorting words of hash and row number is several times quicker than a hash table or an argsort.
-    words = np.concatenate([keys.hashes(left), keys.hashes(right)])
-    row_bits = np.uint64((1 << len(words).bit_length()) - 1)
-    words &= ~row_bits
-    words |= np.arange(len(words), dtype=np.uint64)
-    words.sort()
-    alike = np.concatenate([[False], (words[1:] ^ words[:-1]) <= row_bits, [False]])
-    words &= row_bits
-    rows = words.view(np.int64)
-    couples = (alike[1:-1] & ~alike[:-2] & ~alike[2:] & (rows[:-1] < size) & (rows[1:] >= size)).nonzero()[0]
+    words = np.empty(total, np.uint64)
+    row_bits = np.uint64((1 << total.bit_length()) - 1)
     partner = np.full(size, -1)
-    partner[rows[couples]] = rows[couples + 1] - size
-    candidates = np.maximum(partner, 0)
-    for a, b in zip(left, right, strict=True):
-        partner[unequal(EXACT, a, pick(b, candidates))] = -1
+
+    def fill(start: int) -> None:
+        hashed = keys.hashes(left, start) if start < size else keys.hashes(right, start - size)
+        hashed &= ~row_bits
+        hashed |= np.arange(start, start + len(hashed), dtype=np.uint64)
+        words[start : start + len(hashed)] = hashed
+
+    def couple(start: int) -> None:
+        """Two neighbours of one hash, a left row and a right row, with other hashes on both sides."""
+        inside = words[start : start + BLOCK + 1]
+        before = words[start - 1] if start else ~inside[0]
+        after = words[start + len(inside)] if start + len(inside) < total else ~inside[-1]
+        around = np.concatenate([[before], inside, [after]])
+        alike = (around[1:] ^ around[:-1]) <= row_bits
+        rows = (inside & row_bits).view(np.int64)
+        at = (alike[1:-1] & ~alike[:-2] & ~alike[2:] & (rows[:-1] < size) & (rows[1:] >= size)).nonzero()[0]
+        partner[rows[at]] = rows[at + 1] - size
+
+    def verify(start: int) -> None:
+        block = partner[start : start + BLOCK]
+        candidates = np.maximum(block, 0)
+        for a, b in zip(left, right, strict=True):
+            block[unequal(EXACT, a.slice(start, BLOCK), pick(b, candidates))] = -1
+
+    list(spread(fill, [*range(0, size, BLOCK), *range(size, total, BLOCK)]))
+    words.sort()
+    list(spread(couple, range(0, total, BLOCK)))
+    list(spread(verify, range(0, size, BLOCK)))
     return partner
 
 

@@ -9,6 +9,7 @@ from polyglot_parity.arrays import ARROW_TYPES, Mask, nulls, stored, type_name, 
 from polyglot_parity.compare.keys import repeated_rows
 from polyglot_parity.compare.text import key_text
 from polyglot_parity.model.schema import Schema
+from polyglot_parity.wording import count
 
 
 def violations(schema: Schema, table: pa.Table) -> list[str]:
@@ -33,14 +34,10 @@ def violations(schema: Schema, table: pa.Table) -> list[str]:
         return ", ".join(map("=".join, zip(names, key_text(key, row), strict=True)))
 
     for name, faulty, noun, fix in _faulty_cells(schema, sound):
-        if count := np.count_nonzero(faulty):
-            found.append(
-                f"{name} has {_counted(count, noun)} (first at {place(int(faulty.argmax()))}); {fix}"
-            )
+        if cells := int(np.count_nonzero(faulty)):
+            found.append(f"{name} has {count(cells, noun)} (first at {place(int(faulty.argmax()))}); {fix}")
     if key and len(repeats := repeated_rows(key)):
-        found.append(
-            f"there is a duplicate key in {_counted(len(repeats), 'row')} (first {place(repeats[0])})"
-        )
+        found.append(f"there is a duplicate key in {count(len(repeats), 'row')} (first {place(repeats[0])})")
     return found
 
 
@@ -69,7 +66,3 @@ def _faulty_cells(schema: Schema, sound: dict[str, pa.Array]) -> Iterator[tuple[
 
 def _present(values: pa.Array, mask: Mask) -> Mask:
     return mask & ~nulls(values) if values.null_count else mask
-
-
-def _counted(count: int | np.integer, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

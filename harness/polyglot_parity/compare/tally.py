@@ -8,12 +8,19 @@ import numpy as np
 import pyarrow as pa
 
 from polyglot_parity.arrays import Floats, Rows, from_numpy
-from polyglot_parity.compare.cells import NO_ERRORS, Errors, gaps, tolerance_used, unequal
+from polyglot_parity.compare.cells import (
+    BLOCK,
+    NO_ERRORS,
+    SCREEN_FROM,
+    Errors,
+    errors_at,
+    gaps,
+    tolerance_used,
+    unequal,
+)
 from polyglot_parity.compare.text import scalar_text
 from polyglot_parity.model.diff import CellDiff, ColumnDiff
 from polyglot_parity.model.schema import Column
-
-BLOCK = 1 << 16  # rows whose intermediate results stay in the processor's cache
 
 
 class Cell(NamedTuple):
@@ -48,14 +55,12 @@ class Tally:
         """Compare paired cells, which come from these rows of each table."""
         if self.usage and pa.types.is_floating(left.type):
             self.used = _larger(self.used, tolerance_used(self.column, left, right, errors))
-        if left.equals(right):
+        if len(left) < SCREEN_FROM and left.equals(right):
             return
         for start in range(0, len(left), BLOCK):
             block = slice(start, start + BLOCK)
             a, b = left.slice(start, BLOCK), right.slice(start, BLOCK)
-            found = unequal(self.column, a, b, (_part(errors[0], block), _part(errors[1], block))).nonzero()[
-                0
-            ]
+            found = unequal(self.column, a, b, errors_at(errors, block)).nonzero()[0]
             if len(found):
                 self._record(a, b, found, left_rows[block], right_rows[block])
 
@@ -78,7 +83,7 @@ class Tally:
         self, left: pa.Array, right: pa.Array, found: Rows, left_rows: Rows | range, right_rows: Rows | range
     ) -> None:
         self.differing += len(found)
-        gap = gaps(left, right)[found]
+        gap = gaps(left, right, found)
         self.largest_gap = _larger(self.largest_gap, float(gap.max(initial=0, where=gap < np.inf)) or None)
         if not self.keep:
             return
@@ -106,7 +111,3 @@ def _largest(values: Floats, count: int) -> Rows:
 
 def _larger(a: float | None, b: float | None) -> float | None:
     return b if a is None else a if b is None else max(a, b)
-
-
-def _part(errors: Floats | None, block: slice) -> Floats | None:
-    return None if errors is None else errors[block]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 
 from polyglot_parity.arrays import type_name
@@ -29,7 +30,8 @@ def diff_files(
     decimal_comma: bool = False,
 ) -> FileDiff:
     """`tolerance` holds for every float outside the key. A join that needs over `memory` bytes uses disk."""
-    key = list(dict.fromkeys(key))
+    # Once glibc has freed a block this large, it keeps smaller ones instead of faulting each in afresh.
+    np.empty(30 << 20, np.uint8)
     left, right = (_open(path, key, decimal_comma) for path in (left_path, right_path))
     if not set(left.names) & set(right.names):
         raise UsageError(

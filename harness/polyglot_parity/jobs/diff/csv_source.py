@@ -18,7 +18,7 @@ from polyglot_parity.tables import first_unparsable, parse, records, require_dis
 from polyglot_parity.wording import count
 
 CSV_TYPES = [pa.null(), pa.int64(), pa.float64(), pa.bool_(), pa.string()]  # narrowest first
-BLOCK_BYTES = 1 << 20  # and so the longest row
+BLOCK_BYTES = 2 << 20  # and so the longest row
 
 _LIKE_A_NUMBER = re.compile(r'"?\s*[-+]?[\d.,]*\d([eE][-+]?\d+)?\s*"?')
 
@@ -157,7 +157,7 @@ class CsvSource:
         values = parse(text, type_)
         if values is None and np.any(string_bytes(text)[1] == ord(" ")):
             values = parse(text := pc.ascii_trim(text, " "), type_)
-        return None if values is None or _loses_something(text, values) else values
+        return None if values is None or _padded(text) or _rounded(text, values) else values
 
     def _misfit(self, text: pa.Array, type_: pa.DataType) -> str:
         return str(text[first_unparsable(text, lambda part: self._convert(part, type_))].as_py()[:60])
@@ -175,22 +175,26 @@ def _find_header(lines: list[bytes], layout: sheet.Layout) -> tuple[int, int, li
     raise UsageError("no header was found; write the column names on the first line")
 
 
-def _loses_something(text: pa.Array, values: pa.Array) -> bool:
-    """Whether a cell is no mere number, as 007 and +44 are not, or is one that a float cannot hold."""
+def _padded(text: pa.Array) -> bool:
+    """Whether a cell is written as 007 or +44 is, which makes it more than a number."""
     bounds, data = string_bytes(text)
-    starts, ends = bounds[:-1], bounds[1:]
-    first = data.take(starts, mode="clip")
-    odd = ((first <= ord("0")) & (ends - starts > 1)).nonzero()[0]  # starts with a sign, a point or a zero
-    digit = starts[odd] + (first[odd] == ord("-"))
-    after = np.where(digit + 1 < ends[odd], data.take(digit + 1, mode="clip"), 0) - np.uint8(ord("0"))
-    if np.any(((data[digit] == ord("0")) | (data[digit] == ord("+"))) & (after <= 9)):
-        return True
+    first = data.take(bounds[:-1], mode="clip")
+    odd = (first <= ord("0")).nonzero()[0]  # starts with a sign, a point or a zero
+    if not len(odd):
+        return False
+    at = bounds[odd] + (first[odd] == ord("-"))
+    lead, following = data.take(at, mode="clip"), data.take(at + 1, mode="clip")
+    digit_follows = (following >= ord("0")) & (following <= ord("9")) & (at + 1 < bounds[odd + 1])
+    return bool(np.any(((lead == ord("0")) | (lead == ord("+"))) & digit_follows))
+
+
+def _rounded(text: pa.Array, values: pa.Array) -> bool:
+    """Whether a float fails to hold a cell: a whole number from 2**53, or one that overflows."""
     if not pa.types.is_floating(values.type):
         return False
     size = np.abs(stored(values))
-    large = size >= 2.0**53
-    if not large.any():
+    if size.max() < 2.0**53:
         return False
-    rounded = pc.match_substring_regex(text.filter(from_numpy(large)), r"^-?\d+$")
+    whole = pc.match_substring_regex(text.filter(from_numpy(size >= 2.0**53)), r"^-?\d+$")
     overflowed = pc.match_substring_regex(text.filter(from_numpy(size == np.inf)), r"\d")
-    return bool(rounded.true_count or overflowed.true_count)
+    return bool(whole.true_count or overflowed.true_count)

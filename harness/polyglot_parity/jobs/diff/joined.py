@@ -1,39 +1,64 @@
 """Compares two files whose rows are in different orders, holding their keys and a few columns in memory."""
 
 import os
+from bisect import bisect_left
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 
-from polyglot_parity.arrays import whole
+from polyglot_parity.arrays import nulls, packed, stored, string_bytes, whole
+from polyglot_parity.compare.cells import BLOCK, plain
 from polyglot_parity.compare.pairing import by_key, pick
-from polyglot_parity.compare.tally import BLOCK, Tally
+from polyglot_parity.compare.tally import Tally
 from polyglot_parity.compare.text import key_text
 from polyglot_parity.jobs.diff.csv_source import BLOCK_BYTES, CsvSource
-from polyglot_parity.jobs.diff.plan import THREADS, Plan, Source, Types, in_parallel
+from polyglot_parity.jobs.diff.parquet_source import ParquetSource
+from polyglot_parity.jobs.diff.plan import THREADS, Plan, Source, in_parallel
 from polyglot_parity.model.diff import TableDiff
 
 PAIRING_BYTES = 60  # for each row of either file
-_LARGE = {pa.string(): pa.large_string(), pa.binary(): pa.large_binary()}
+_LARGE = {pa.string(): pa.large_string(), pa.binary(): pa.large_binary()}  # a column may pass 2 GB
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def compare_joined(plan: Plan) -> TableDiff:
     def load_first(side: Source) -> dict[str, pa.Array]:
-        return _load(side, plan.types if isinstance(side, CsvSource) else plan.typed(plan.key))
+        """A CSV file can only be read whole."""
+        if isinstance(side, ParquetSource):
+            return {name: _load(side, name, plan.types[name]) for name in plan.key}
+        batches = list(side.batches(plan.types))
+        return {
+            name: _joined([batch[i] for batch in batches], type_)
+            for i, (name, type_) in enumerate(plan.types.items())
+        }
 
     left, right = in_parallel(load_first, (plan.left, plan.right))
     left_key, right_key = [left[name] for name in plan.key], [right[name] for name in plan.key]
-    pairing = by_key(left_key, right_key, plan.worst)
+    pairing = by_key(left_key, right_key, plan.worst, in_parallel)
 
     def work(name: str) -> Tally:
-        a = (left if name in left else _load(plan.left, plan.typed([name])))[name]
-        b = (right if name in right else _load(plan.right, plan.typed([name])))[name]
-        tally = plan.tally(name)
-        for start in range(0, len(pairing.left), BLOCK):
-            ours, theirs = pairing.left[start : start + BLOCK], pairing.right[start : start + BLOCK]
-            tally.add(pick(a, ours), pick(b, theirs), ours, theirs)
+        pieces: Iterable[pa.Array]
+        if name in left:
+            pieces = (left[name].slice(start, BLOCK) for start in range(0, len(left[name]), BLOCK))
+        else:
+            pieces = (piece for [piece] in plan.left.batches(plan.typed([name])))
+        if isinstance(plan.right, CsvSource):
+            other = right[name]
+        elif plan.types[name] == pa.string() and 0 < plan.right.stored_bytes(name) < plan.right.rows:
+            other = _load_words(plan.right, name)
+        else:
+            other = _load(plan.right, name, plan.types[name])
+        tally, start = plan.tally(name), 0
+        for piece in pieces:
+            inside = slice(bisect_left(pairing.left, start), bisect_left(pairing.left, start + len(piece)))
+            ours, theirs = pairing.left[inside], pairing.right[inside]
+            paired = piece if len(ours) == len(piece) else pick(piece, np.subtract(ours, start))
+            partners = plain(pick(other, theirs))
+            tally.add(paired.cast(partners.type), partners, ours, theirs)
+            start += len(piece)
         return tally
 
     tallies = in_parallel(work, plan.compared)
@@ -70,10 +95,40 @@ def default_memory() -> int:
     return min(limits, default=8_000_000_000) // 2
 
 
-def _load(source: Source, types: Types) -> dict[str, pa.Array]:
-    batches = list(source.batches(types))
-    columns = {}
-    for i, (name, type_) in enumerate(types.items()):
-        pieces = pa.chunked_array([batch[i] for batch in batches], type_)
-        columns[name] = whole(pieces.cast(_LARGE.get(type_, type_)))  # text may pass 2 GB
-    return columns
+def _load(source: ParquetSource, name: str, type_: pa.DataType) -> pa.Array:
+    """A whole column, in numpy's memory where possible: its huge pages are quicker to fill and pick from."""
+    pieces = (piece for [piece] in source.batches({name: type_}))
+    if type_ not in (pa.int64(), pa.float64(), pa.string()):
+        return _joined(pieces, type_)
+    is_text = type_ == pa.string()
+    words = np.zeros(source.rows + 1, np.int64)  # numbers, or the offsets of text
+    text = np.empty(int(source.rows * source.bytes_per_row(name, type_)) if is_text else 0, np.uint8)
+    valid, start = None, 0
+    for piece in pieces:
+        stop = start + len(piece)
+        if is_text:
+            bounds, data = string_bytes(piece)
+            used = words[start]
+            if used + len(data) > len(text):
+                text = np.concatenate([text, np.empty(len(text) // 2 + len(data), np.uint8)])
+            text[used : used + len(data)] = data
+            np.add(bounds, used, out=words[start : stop + 1])
+        else:
+            words[start:stop] = stored(piece).view(np.int64)
+        if piece.null_count:
+            valid = np.ones(source.rows, bool) if valid is None else valid
+            valid[start:stop] = ~nulls(piece)
+        start = stop
+    buffers = [None if valid is None else packed(valid), pa.py_buffer(words)] + [pa.py_buffer(text)] * is_text
+    return pa.Array.from_buffers(_LARGE.get(type_, type_), source.rows, buffers)
+
+
+def _load_words(source: ParquetSource, name: str) -> pa.Array:
+    """Text with few distinct values, as codes: they are five times quicker to pick from."""
+    pieces = [piece.dictionary_encode() for [piece] in source.batches({name: pa.string()})]
+    return whole(pa.chunked_array(pieces).unify_dictionaries())
+
+
+def _joined(pieces: Iterable[pa.Array], type_: pa.DataType) -> pa.Array:
+    large = _LARGE.get(type_, type_)
+    return whole(pa.chunked_array([piece.cast(large) for piece in pieces], large))

@@ -74,12 +74,15 @@ class ParquetSource:
 
     def bytes_per_row(self, name: str, type_: pa.DataType) -> float:
         """Once decoded, judged by the first rows and by the stored size."""
-        if pa.types.is_primitive(type_):
+        if pa.types.is_primitive(type_) or not self.rows:
             return 8
         [first] = next(self.batches({name: type_}))
+        return float(max(first.nbytes / len(first), self.stored_bytes(name) / self.rows))
+
+    def stored_bytes(self, name: str) -> int:
+        """Of a flat column, encoded but not compressed."""
         leaves = [self._flat[name][0]] if name in self._flat else []
-        stored = sum(group.column(i).total_uncompressed_size for group in self._groups for i in leaves)
-        return float(max(first.nbytes / len(first), stored / self.rows))
+        return sum(group.column(i).total_uncompressed_size for group in self._groups for i in leaves)
 
     def same_bytes(self, other: "ParquetSource", name: str, rows: range) -> bool:
         """Whether both files store these rows of a flat column identically, so that they need no decoding."""

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from polyglot_parity.arrays import Rows, from_numpy, nulls, stored
+from polyglot_parity.compare.cells import BLOCK
 from polyglot_parity.compare.pairing import pick
-from polyglot_parity.compare.tally import BLOCK
 from polyglot_parity.errors import ParityError, UsageError
 from polyglot_parity.jobs.diff.plan import THREADS, Plan, Source
 from polyglot_parity.model.diff import Keys, TableDiff
