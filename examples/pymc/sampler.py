@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
@@ -16,13 +17,26 @@ from python_impl.shared.output import write_table
 
 WEIGHT_SD = float(os.environ.get("WEIGHT_SD", 10))  # anything but 10 is the wrong prior
 
+Statistic = Callable[[Array], tuple[float, float]]  # its value and standard error
 
-def estimate(name: str, draws: Array, method: str, prob: float | None = None) -> dict[str, list[float]]:
+
+def mean(draws: Array) -> tuple[float, float]:
+    return draws.mean(), az.mcse(draws).item()
+
+
+def sd(draws: Array) -> tuple[float, float]:
+    variance, error = mean((draws - draws.mean()) ** 2)
+    return variance**0.5, error / (2 * variance**0.5)
+
+
+def quantile(level: float) -> Statistic:
+    return lambda draws: (np.quantile(draws, level), az.mcse(draws, method="quantile", prob=level).item())
+
+
+def estimate(name: str, draws: Array, statistic: Statistic) -> dict[str, Array]:
     """One statistic of each quantity. The draws are indexed by chain, draw and quantity."""
-    statistic = {"mean": np.mean, "sd": np.std, "quantile": lambda each: np.quantile(each, prob)}[method]
-    quantities = np.moveaxis(draws, -1, 0)
-    errors = [4 * az.mcse(each, method=method, prob=prob).item() for each in quantities]
-    return {name: [statistic(each).item() for each in quantities], f"{name}_error": errors}
+    values, errors = np.array([statistic(each) for each in np.moveaxis(draws, -1, 0)]).T
+    return {name: values, f"{name}_error": 4 * errors}
 
 
 train, test = bayes_score.load({"train": sys.argv[1], "test": sys.argv[2]})
@@ -43,12 +57,12 @@ expected = draws["intercept"] + draws["weights"] @ x_test.T
 scores = np.random.default_rng(0).normal(expected, draws["sigma"])
 
 names = [INTERCEPT, *bayes_score.SCORES, *one_hot_names(levels), "sigma"]
-posterior = {"parameter": names, **estimate("mean", parameters, "mean"), **estimate("sd", parameters, "sd")}
+posterior = {"parameter": names, **estimate("mean", parameters, mean), **estimate("sd", parameters, sd)}
 predictions = {
     "id": range(1, len(test) + 1),
-    **estimate("mean", expected, "mean"),
-    **estimate("lower", scores, "quantile", 0.03),
-    **estimate("upper", scores, "quantile", 0.97),
+    **estimate("mean", expected, mean),
+    **estimate("lower", scores, quantile(0.03)),
+    **estimate("upper", scores, quantile(0.97)),
 }
 write_table(Path(sys.argv[3], "posterior.csv"), posterior)
 write_table(Path(sys.argv[3], "predictions.csv"), predictions)

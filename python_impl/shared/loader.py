@@ -130,7 +130,9 @@ class InputFile:
             if len(cells) == width:
                 yield line, [cells[position] for position in positions]
             else:
-                self.fault("ragged_row", line, None, f"{len(cells)} cells, where the header has {width}")
+                self.fault(
+                    "ragged_row", line, None, f"the header has {width} cells, and this row {len(cells)}"
+                )
 
     def read_column(
         self, name: str, lines: Sequence[int], texts: Sequence[str], parse: Callable[[str], object]

@@ -117,7 +117,7 @@ module Loader
           lines << line
           yield cells.values_at(*positions)
         else
-          fault("ragged_row", line, nil, "#{cells.size} cells, where the header has #{width}")
+          fault("ragged_row", line, nil, "the header has #{width} cells, and this row #{cells.size}")
         end
       end
     end
