@@ -93,6 +93,16 @@ def first_unparsable(text: pa.Array, convert: Callable[[pa.Array], pa.Array | No
     return start
 
 
+def as_text(names: Iterable[str]) -> pyarrow.csv.ConvertOptions:
+    """Tells Arrow's CSV reader to guess nothing: only an unquoted empty cell is null."""
+    return pyarrow.csv.ConvertOptions(
+        column_types=dict.fromkeys(names, ARROW_TYPES["string"]),
+        null_values=[""],
+        strings_can_be_null=True,
+        quoted_strings_can_be_null=False,
+    )
+
+
 def records(lines: Iterable[str], separator: str = ",") -> Iterator[tuple[int, list[str]]]:
     """Each CSV record with the line on which it starts, which Arrow does not tell."""
     csv.field_size_limit(MAX_BYTES)
@@ -175,13 +185,7 @@ def _split(file: str, data: bytes, text: str) -> tuple[list[str], list[pa.Array]
             pyarrow.csv.ReadOptions(use_threads=len(data) > MAX_ROW_BYTES, block_size=MAX_ROW_BYTES),
             # In a table of one column, an empty line is a null.
             pyarrow.csv.ParseOptions(newlines_in_values=quoted, ignore_empty_lines=len(names) > 1),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, ARROW_TYPES["string"]),
-                null_values=[""],
-                strings_can_be_null=True,
-                quoted_strings_can_be_null=False,
-                check_utf8=False,
-            ),
+            as_text(names),
         )
     except pa.ArrowInvalid as error:
         for line, fields in _records(text):

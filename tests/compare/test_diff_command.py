@@ -66,6 +66,15 @@ def test_a_first_row_is_never_taken_for_a_title(folder):
     folder.parity("diff", "a.csv", "b.csv").expect(1, "3 rows", "only in b.csv: y")
 
 
+def test_lines_skipped_in_both_files_must_match_unless_a_key_confirms_the_header(folder):
+    folder.write("a.csv", "Monday\n" + CLEAN)
+    folder.write("b.csv", "Tuesday\n" + CLEAN)
+    folder.parity("diff", "a.csv", "b.csv").expect(3, "differ above what seems to be their header")
+    folder.parity("diff", "a.csv", "b.csv", "--key", "id").expect(
+        0, "1 line above the header went uncompared"
+    )
+
+
 def test_decimal_commas_are_named_and_read_on_request(folder):
     folder.write("b.csv", CLEAN.replace(",", ";").replace(".", ","))
     folder.parity("diff", "a.csv", "b.csv").expect(1, "b.csv holds '1,5'", "--decimal-comma")
@@ -89,7 +98,8 @@ def test_cells_cannot_drive_the_terminal(folder):
 @pytest.mark.parametrize(
     ("arguments", "code", "phrase"),
     [
-        ("a.csv a.csv --key ID_", 2, 'a.csv has no key column "ID_"'),
+        ("a.csv a.csv --key ID", 2, 'a.csv has no key column "ID". It has "id"'),
+        ("a.csv unnamed.csv", 3, "unnamed.csv: column 2 has values but no name"),
         ("a.csv gone.csv", 2, "gone.csv is not a file"),
         ("a.csv a.csv --abs nan", 2, "give a finite number"),
         ("a.csv a.csv --json a.csv", 2, "would overwrite a.csv"),
@@ -107,6 +117,7 @@ def test_refusals_name_their_cause(folder, arguments, code, phrase):
     write(folder, "text.parquet", id=["7"])
     write(folder, "empty.parquet", id=pa.array([], pa.int64()))
     folder.write("cut.parquet", (folder / "int.parquet").read_bytes()[:-9])
+    folder.write("unnamed.csv", "id,\n" + "1,\n" * 200 + "2,x\n")
     folder.write("other.csv", "p,q")
     folder.write("latin.csv", CLEAN.replace("Ann", "Zoé").encode("latin-1"))
     folder.parity("diff", *arguments.split()).expect(code, phrase)

@@ -44,6 +44,12 @@ def diff(tmp_path_factory):
     return diff
 
 
+@pytest.fixture
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(csv_source, "BLOCK_BYTES", 256)
+    monkeypatch.setattr(csv_source, "BATCH_BLOCKS", 1)
+
+
 @pytest.mark.usefixtures("every_path")
 class TestAgainstTheOracle:
     @staticmethod
@@ -169,25 +175,33 @@ def test_a_column_with_a_dot_is_not_a_field_of_a_struct(diff):
         ("true", "1", "true", False, "string"),
     ],
 )
-def test_a_csv_column_is_typed_by_all_its_cells(diff, monkeypatch, keyed, early, left, right, equal, type_):
-    monkeypatch.setattr(csv_source, "BLOCK_BYTES", 256)
+def test_a_csv_column_is_typed_by_all_its_cells(diff, small_blocks, keyed, early, left, right, equal, type_):
     start = "id,v\n" + "".join(f"{i},{early}\n" for i in range(200))
     found = diff(f"{start}200,{left}\n", f"{start}200,{right}\n", keyed, Column(rel=1e-3))
     assert (found.equal, found.types["v"]) == (equal, type_)
 
 
-def test_a_late_cell_makes_earlier_ones_text(diff, monkeypatch):
-    monkeypatch.setattr(csv_source, "BLOCK_BYTES", 256)
+def test_a_late_cell_makes_earlier_ones_text(diff, small_blocks):
     rest = "2.0\n" * 200 + "1.2.3\n"
     assert not diff(f"version\n1.10\n{rest}", f"version\n1.1\n{rest}").equal
 
 
 @pytest.mark.parametrize("memory", [None, 1])
-def test_a_fault_deep_in_a_joined_file_is_named(diff, monkeypatch, memory):
-    monkeypatch.setattr(csv_source, "BLOCK_BYTES", 256)
+def test_a_fault_deep_in_a_joined_file_is_named(diff, small_blocks, memory):
     rows = [f"{i},1\n" for i in range(2000)]
     with pytest.raises(TableError, match="b, line 2002: 3 cells"):
         diff("id,v\n" + "".join(rows), "id,v\n" + "".join(rows[::-1]) + "1,2,3\n", ["id"], memory=memory)
+
+
+def test_a_damaged_footer_never_aborts_the_process(diff):
+    pq.write_table(pa.table({"x": [1.0, None]}), sink := pa.BufferOutputStream(), 1, store_schema=False)
+    sound, refused = sink.getvalue().to_pybytes(), 0
+    for place in range(len(sound) - 8 - int.from_bytes(sound[-8:-4], "little"), len(sound)):
+        try:
+            diff(sound, sound[:place] + bytes([sound[place] ^ 1]) + sound[place + 1 :])
+        except ParityError:
+            refused += 1
+    assert refused > 50
 
 
 @settings(max_examples=200)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import pyarrow as pa
@@ -15,8 +16,10 @@ def cell_text(value: object) -> str:
         return "null"
     if isinstance(value, bool):
         return "true" if value else "false"
-    if isinstance(value, str) and (_MISTAKABLE.match(value) or not value.isprintable()):
-        return json.dumps(value, ensure_ascii=not value.isprintable())
+    if isinstance(value, str):
+        invisible = not value.isprintable() or not unicodedata.is_normalized("NFC", value)
+        if invisible or _MISTAKABLE.match(value):
+            return json.dumps(value, ensure_ascii=invisible)
     return str(value)
 
 
@@ -29,6 +32,8 @@ def scalar_text(scalar: pa.Scalar) -> str:
         return "{" + ", ".join(f"{name}: {scalar_text(field)}" for name, field in scalar.items()) + "}"
     if isinstance(scalar, pa.ListScalar):
         return "[" + ", ".join(map(scalar_text, scalar.values)) + "]"
+    if isinstance(scalar, pa.StringScalar):  # Parquet does not promise UTF-8
+        return cell_text(scalar.as_buffer().to_pybytes().decode(errors="surrogateescape"))
     if pa.types.is_temporal(scalar.type):  # Python's own types stop at microseconds
         scalar = scalar.cast(pa.string())
     return cell_text(scalar.as_py())

@@ -39,6 +39,13 @@ def diff_files(
             f"{right.path} has {listed(right.names)}"
         )
 
+    titles = [side.titles for side in (left, right) if isinstance(side, CsvSource) and side.titles]
+    if not key and titles[1:] and titles[0] != titles[1]:  # a key would confirm the header
+        raise ParityError(
+            f"{left.path} and {right.path} differ above what seems to be their header, {listed(left.names)}. "
+            "If those lines are titles, remove them or give --key; if data, give every row the same columns"
+        )
+
     def attempt(*, read_all: bool) -> tuple[Plan, TableDiff]:
         types = column_types.choose(left, right, key, read_all=read_all)
         plan = Plan(left, right, types, key, tolerance, worst)
@@ -71,7 +78,9 @@ def _open(path: Path, key: Sequence[str], decimal_comma: bool) -> Source:
         raise TableError(f"{path} cannot be read: {error.strerror or error}") from error
     for name in key:
         if name not in source.names:
-            raise UsageError(f'{path} has no key column "{name}". {suggestion(name, source.names)}')
+            alike = [known for known in source.names if known.casefold() == name.casefold()]
+            hint = f'It has "{alike[0]}": letter case counts.' if alike else suggestion(name, source.names)
+            raise UsageError(f'{path} has no key column "{name}". {hint}')
     return source
 
 

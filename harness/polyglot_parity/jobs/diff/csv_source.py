@@ -14,11 +14,12 @@ from polyglot_parity import sheet
 from polyglot_parity.arrays import from_numpy, nulls, stored, string_bytes, type_name
 from polyglot_parity.errors import TableError, UsageError
 from polyglot_parity.model.diff import TableDiff
-from polyglot_parity.tables import first_unparsable, parse, records, require_distinct
+from polyglot_parity.tables import as_text, first_unparsable, parse, records, require_distinct
 from polyglot_parity.wording import count
 
 CSV_TYPES = [pa.null(), pa.int64(), pa.float64(), pa.bool_(), pa.string()]  # narrowest first
-BLOCK_BYTES = 2 << 20  # and so the longest row
+BLOCK_BYTES = 1 << 20  # and so the longest row
+BATCH_ROWS, BATCH_BLOCKS = 20_000, 12  # whichever comes first
 
 _LIKE_A_NUMBER = re.compile(r'"?\s*[-+]?[\d.,]*\d([eE][-+]?\d+)?\s*"?')
 
@@ -37,17 +38,18 @@ class CsvSource:
             head = file.read(BLOCK_BYTES)
         lines = head.splitlines(keepends=True)
         try:
-            if b"\0" in head[:100]:
-                raise UsageError("it is neither Parquet nor UTF-8 text. Save it as CSV UTF-8")
             layout = sheet.find_layout(head)
             self._separator = layout.separator
             first, below, header = _find_header(lines[: sheet.HEADER_WITHIN + 10], layout)
         except UsageError as error:
             raise TableError(f"{path}: {error}") from error
-        self._titles = sum(bool(line.strip(b',;\t "\r\n')) for line in lines[: first - 1])
+        self.titles = [title for line in lines[: first - 1] if (title := line.strip(b',;\t "\r\n'))]
         self._first_line, self._offset = below, sum(map(len, lines[: below - 1]))
-        self.names = [name.strip() or f"column {number}" for number, name in enumerate(header, 1)]
-        require_distinct(str(path), self.names)
+        self._header = [name.strip() or f"column {number}" for number, name in enumerate(header, 1)]
+        require_distinct(str(path), self._header)
+        # A spreadsheet may pad every line with separators.
+        self.names = self._header[: max(number for number, name in enumerate(header, 1) if name)]
+        self.rows_about = path.stat().st_size * len(lines) // len(head)
         self._decimal_comma = decimal_comma and (self._separator != "," or len(header) == 1)
         if len(header) == 1 and decimal_comma:
             self._separator = ";"
@@ -73,14 +75,15 @@ class CsvSource:
         return [(0, self.batches(types), list(rows))]
 
     def fits(self, name: str, text: pa.Array, type_: pa.DataType) -> bool:
-        fits = self._convert(text, type_) is not None
+        # Cells that fail are slow, so a few go first.
+        fits = all(self._convert(part, type_) is not None for part in (text[:8], text))
         if not fits and type_ == pa.float64():
             self._not_numbers[name] = self._misfit(text, type_)
         return fits
 
     def notes(self, found: TableDiff) -> Iterator[str]:
-        if self._titles:
-            yield f"{self.path}: {count(self._titles, 'line')} above the header went uncompared"
+        if self.titles:
+            yield f"{self.path}: {count(len(self.titles), 'line')} above the header went uncompared"
         if self._empty_rows and not self._keyed and not found.equal:
             yield f"{self.path} has empty rows, which count as rows of nulls unless you give --key"
         for column in found.differing:
@@ -95,30 +98,33 @@ class CsvSource:
                 yield f"{column.name} is compared as text, because {self.path} holds {cell!r}{fix}"
 
     def _text(self) -> Iterator[pa.RecordBatch]:
-        with pa.OSFile(str(self.path)) as file:
-            if file.size() == self._offset:
-                return
+        """Blocks joined into batches long enough to be worth a call, however wide the rows are."""
+        held: list[pa.RecordBatch] = []
+        for block in self._blocks():
+            for name in self._header[len(self.names) :]:
+                if block.column(name).null_count < len(block):
+                    raise TableError(f"{self.path}: {name} has values but no name; name it in the header")
+            if len(block := self._without_empty_rows(block)):
+                held.append(block)
+            if sum(map(len, held)) >= BATCH_ROWS or len(held) >= BATCH_BLOCKS:
+                yield pa.concat_batches(held)
+                held = []
+        if held:
+            yield pa.concat_batches(held)
+
+    def _blocks(self) -> Iterator[pa.RecordBatch]:
+        # In a table of one column, an empty line is a null.
+        parsing = pyarrow.csv.ParseOptions(
+            delimiter=self._separator, newlines_in_values=True, ignore_empty_lines=len(self._header) > 1
+        )
+        reading = pyarrow.csv.ReadOptions(
+            use_threads=False, block_size=BLOCK_BYTES, column_names=self._header
+        )
+        file = pa.OSFile(str(self.path))
+        if size := file.size() - self._offset:
             try:
-                for batch in pyarrow.csv.open_csv(
-                    file.get_stream(self._offset, file.size() - self._offset),
-                    pyarrow.csv.ReadOptions(
-                        use_threads=False, block_size=BLOCK_BYTES, column_names=self.names
-                    ),
-                    # In a table of one column, an empty line is a null.
-                    pyarrow.csv.ParseOptions(
-                        delimiter=self._separator,
-                        newlines_in_values=True,
-                        ignore_empty_lines=len(self.names) > 1,
-                    ),
-                    pyarrow.csv.ConvertOptions(
-                        column_types=dict.fromkeys(self.names, pa.string()),
-                        null_values=[""],
-                        strings_can_be_null=True,
-                        quoted_strings_can_be_null=False,
-                    ),
-                ):
-                    if len(batch := self._without_empty_rows(batch)):
-                        yield batch
+                body = file.get_stream(self._offset, size)
+                yield from pyarrow.csv.open_csv(body, reading, parsing, as_text(self._header))
             except pa.ArrowInvalid as error:
                 raise TableError(f"{self.path}{self._fault() or f': {error}'}") from error
 
@@ -136,11 +142,13 @@ class CsvSource:
                 text = "".join(cells)
                 if re.search("[\udc80-\udcff]", text):
                     return f", line {line}: the text is not UTF-8. Save it as CSV UTF-8"
-                if len(text) > BLOCK_BYTES // 2:
-                    return f", line {line}: the row is too long, or a quote is never closed. Use Parquet"
-                if line >= self._first_line and cells and len(cells) != len(self.names):
+                if len(text.encode()) + len(cells) > BLOCK_BYTES:
                     return (
-                        f", line {line}: {count(len(cells), 'cell')} under a header of {len(self.names)}. "
+                        f", line {line}: a quote is never closed, or the row is over 1 MB and needs Parquet"
+                    )
+                if line >= self._first_line and cells and len(cells) != len(self._header):
+                    return (
+                        f", line {line}: {count(len(cells), 'cell')} under a header of {len(self._header)}. "
                         f"Remove the line, or quote any cell that holds {self._separator!r}"
                     )
         return None
@@ -170,7 +178,7 @@ def _find_header(lines: list[bytes], layout: sheet.Layout) -> tuple[int, int, li
     for (line, cells), (below, following) in pairwise(found):
         if any(cells) and (line >= layout.line or (any(cells[1:]) and len(following) == len(cells))):
             if re.search("[\udc80-\udcff]", "".join(cells)):
-                raise UsageError(f"line {line} is not UTF-8. Save it as CSV UTF-8")
+                raise UsageError(f"line {line} is not UTF-8 text. Give Parquet, or save it as CSV UTF-8")
             return line, below, cells
     raise UsageError("no header was found; write the column names on the first line")
 

@@ -14,7 +14,7 @@ from polyglot_parity.compare.cells import BLOCK, plain
 from polyglot_parity.compare.pairing import by_key, pick
 from polyglot_parity.compare.tally import Tally
 from polyglot_parity.compare.text import key_text
-from polyglot_parity.jobs.diff.csv_source import BLOCK_BYTES, CsvSource
+from polyglot_parity.jobs.diff.csv_source import CsvSource
 from polyglot_parity.jobs.diff.parquet_source import ParquetSource
 from polyglot_parity.jobs.diff.plan import THREADS, Plan, Source, in_parallel
 from polyglot_parity.model.diff import TableDiff
@@ -72,9 +72,7 @@ def memory_needed(plan: Plan) -> int:
     needed = 0.0
     for side in (plan.left, plan.right):
         if isinstance(side, CsvSource):
-            batch = next(side.batches(plan.types), [])
-            blocks = max(1, side.path.stat().st_size / BLOCK_BYTES)
-            needed += blocks * sum(2 * part.nbytes + PAIRING_BYTES * len(part) / len(batch) for part in batch)
+            needed += 2 * side.path.stat().st_size + side.rows_about * (PAIRING_BYTES + 16 * len(plan.types))
         elif side.rows:
             width = {name: side.bytes_per_row(name, type_) for name, type_ in plan.types.items()}
             widest = sorted((width[name] for name in plan.compared), reverse=True)[:THREADS]

@@ -1,5 +1,6 @@
 """A Parquet file, read a piece at a time."""
 
+import io
 import re
 import threading
 from bisect import bisect_left
@@ -27,6 +28,30 @@ def is_parquet(path: Path) -> bool:
         return path.suffix.lower() in (".parquet", ".pq") or file.read(5) == b"PAR1\x15"
 
 
+class _Unread(io.FileIO):
+    asked = False
+
+    def read(self, size: int | None = -1) -> bytes:
+        self.asked = True
+        return b""
+
+
+def _vet_chunks(path: Path, metadata: pq.FileMetaData) -> None:
+    """Raise if the footer's entry for any chunk is damaged: asking pyarrow for one aborts the process.
+
+    A reader checks a row group's entries before it asks for its first byte, which is where this one stops.
+    """
+    with _Unread(path) as file:
+        reader = pq.ParquetFile(file, metadata=metadata, pre_buffer=False, buffer_size=64)
+        for group in range(metadata.num_row_groups):
+            file.asked = False
+            try:
+                next(reader.iter_batches(1, [group], use_threads=False), None)
+            except (pa.ArrowException, OSError):
+                if not file.asked:
+                    raise
+
+
 class ParquetSource:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -36,14 +61,18 @@ class ParquetSource:
             parquet = pq.ParquetFile(self._file)
             self.schema = parquet.schema_arrow
             self._metadata = parquet.metadata
+            _vet_chunks(path, self._metadata)
             self._groups = [self._metadata.row_group(i) for i in range(self._metadata.num_row_groups)]
             leaves = [parquet.schema.column(i) for i in range(self._metadata.num_columns)]
-        self.names: list[str] = self.schema.names
+            self.names: list[str] = self.schema.names
+            self._flat = {leaf.name: (i, leaf) for i, leaf in enumerate(leaves) if leaf.path == leaf.name}
+            self._nested = [i for i, leaf in enumerate(leaves) if leaf.path != leaf.name]
+            self._exact_sizes = not _UNDERSTATES_CHUNKS.match(self._metadata.created_by or "")
+            self.starts = list(accumulate((group.num_rows for group in self._groups), initial=0))
+            self.rows: int = self._metadata.num_rows
+            if self.starts != sorted(self.starts) or self.starts[-1] != self.rows:
+                raise OSError("its row counts do not add up")
         require_distinct(str(path), self.names)
-        self.starts = list(accumulate((group.num_rows for group in self._groups), initial=0))
-        self.rows = self.starts[-1]
-        self._flat = {leaf.name: (i, leaf) for i, leaf in enumerate(leaves) if leaf.path == leaf.name}
-        self._nested = [i for i, leaf in enumerate(leaves) if leaf.path != leaf.name]
 
     def groups_within(self, rows: range) -> list[int]:
         """The row groups that hold these rows, which start and stop at their edges."""
@@ -82,7 +111,8 @@ class ParquetSource:
     def stored_bytes(self, name: str) -> int:
         """Of a flat column, encoded but not compressed."""
         leaves = [self._flat[name][0]] if name in self._flat else []
-        return sum(group.column(i).total_uncompressed_size for group in self._groups for i in leaves)
+        groups = (group for group in self._groups if group.num_rows)
+        return sum(group.column(i).total_uncompressed_size for group in groups for i in leaves)
 
     def same_bytes(self, other: "ParquetSource", name: str, rows: range) -> bool:
         """Whether both files store these rows of a flat column identically, so that they need no decoding."""
@@ -91,8 +121,6 @@ class ParquetSource:
         if self.schema.field(name) != other.schema.field(name):
             return False
         if not self._flat[name][1].equals(other._flat[name][1]):  # physical and logical type, and levels
-            return False
-        if any(_UNDERSTATES_CHUNKS.match(side._metadata.created_by or "") for side in (self, other)):
             return False
         ours, theirs = self._chunks(name, rows), other._chunks(name, rows)
         if [chunk[1:] for chunk in ours] != [chunk[1:] for chunk in theirs]:
@@ -112,7 +140,7 @@ class ParquetSource:
         for group in (self._groups[i] for i in self.groups_within(rows)):
             chunk = group.column(self._flat[name][0])
             start = min(chunk.data_page_offset, chunk.dictionary_page_offset or chunk.data_page_offset)
-            sound = not chunk.file_path and chunk.num_values == group.num_rows
+            sound = self._exact_sizes and not chunk.file_path and chunk.num_values == group.num_rows
             size = chunk.total_compressed_size if sound and chunk.compression != "UNKNOWN" else 0
             chunks.append((start, size, group.num_rows, chunk.compression))
         return chunks
