@@ -8,6 +8,7 @@ from typing import NoReturn
 import click
 
 from polyglot_parity.cli.diff import diff
+from polyglot_parity.cli.fuzz import fuzz
 from polyglot_parity.cli.goldens import run, show, update
 from polyglot_parity.cli.setup import doctor, init
 from polyglot_parity.cli.shared import as_finding
@@ -18,7 +19,7 @@ INTERRUPTED = 130
 
 
 @click.group(
-    commands=[check, update, audit, diff, run, show, merge, doctor, init],
+    commands=[check, update, audit, fuzz, diff, run, show, merge, doctor, init],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="polyglot-parity")

@@ -1,85 +1,99 @@
 """Hints where one side's numbers are a simple function of the other's."""
 
+import re
+from collections.abc import Callable
+
 import numpy as np
 
-from polyglot_parity.hints.cause import Cause, Numbers
+from polyglot_parity.hints.cause import Cause, Numbers, digit_unit, on_grid
+
+DDOF_FIX = "set ddof alike: scikit-learn and numpy use 0; Rumale, Numo and pandas, 1"
 
 
 def flipped_sign(n: Numbers) -> Cause | None:
     if not n.fits(-n.a):
         return None
-    evidence = f"every value in {n.b_name} is that in {n.a_name} with its sign flipped"
-    return Cause("sign", evidence, "check which class counts as positive, and the order of a subtraction")
+    fix = "check which class counts as positive, and the order of a subtraction"
+    return n.cause("sign", "{} with its sign flipped", fix)
 
 
 def other_class(n: Numbers) -> Cause | None:
-    if not (np.all((n.a >= 0) & (n.a <= 1)) and n.fits(1 - n.a)):
+    if not (np.all((n.a >= 0) & (n.a <= 1)) and n.fits(1 - n.a) and (n.varied or not n.whole)):
         return None
-    evidence = f"every value in {n.b_name} is 1 minus that in {n.a_name}: the other class's probability"
-    return Cause("other class", evidence, "look the class up in the model's classes before taking its column")
+    fix = "look the class up in the model's classes before taking its column"
+    return n.cause("other class", "1 minus {}: the other class's probability", fix)
 
 
 def logit(n: Numbers) -> Cause | None:
     # Tested as a sigmoid, which shrinks noise where the logit would magnify it.
-    if not n.swapped().fits(1 / (1 + np.exp(-n.b))):
+    if n.whole or not n.swapped().fits(1 / (1 + np.exp(-n.b))):
         return None
-    evidence = (
-        f"every value in {n.b_name} is log(p / (1 - p)) of that in {n.a_name}: a logit for a probability"
-    )
-    return Cause("logit", evidence, "take the predicted probability, not the decision function")
+    fix = "take the predicted probability, not the decision function"
+    return n.cause("logit", "log(p / (1 - p)) of {}: a logit for a probability", fix)
 
 
 def variance(n: Numbers) -> Cause | None:
-    if not (np.all(n.a >= 0) and n.fits(n.a**2, 2 * n.a)):
+    by_chance = n.whole and np.all(n.a[n.differs] == 2)
+    if by_chance or np.any(n.a[n.differs] < 0) or not n.fits(n.a**2, 2 * n.a):
         return None
-    evidence = f"every value in {n.b_name} is the square of that in {n.a_name}: a variance for a deviation"
-    return Cause("variance", evidence, "take the square root on both sides, or on neither")
+    fix = "take the square root on both sides, or on neither"
+    return n.cause("variance", "the square of {}: a variance for a deviation", fix)
 
 
 def ddof(n: Numbers) -> Cause | None:
-    largest = np.argmax(n.a)
-    ratio = n.b[largest] / n.a[largest]
-    if n.whole or np.any(n.a < 0) or not 0 < ratio < 1:
+    ratio = _ratio(n)
+    if not 0 < ratio < 1:
         return None
-    # Any factor such as 0.9 is (n-1)/n for some n, so only a variance by name is read that way.
+    # A factor such as 0.9 is (n-1)/n too, so only a variance by name is read that way.
     for power in (1, 2) if "var" in n.column.lower() else (2,):
         rows = np.rint(1 / (1 - ratio**power))
         factor = ((rows - 1) / rows) ** (1 / power)
         # It must sit on that n, and not merely between two large ones.
-        if rows > 1 and abs(ratio - factor) < 1e-3 / rows**2 and n.fits(n.a * factor):
+        if 1 < rows <= 1e6 and abs(ratio - factor) < 1e-3 / rows**2 and n.fits(n.a * factor):
             shown = f"sqrt({rows - 1:.0f}/{rows:.0f})" if power == 2 else f"{rows - 1:.0f}/{rows:.0f}"
-            evidence = f"every value in {n.b_name} is that in {n.a_name} x {shown}: "
-            evidence += f"{n.b_name} divides by n, {n.a_name} by n-1 (ddof)"
-            return Cause(
-                "ddof", evidence, "set ddof alike: scikit-learn and numpy use 0; Rumale, Numo and pandas, 1"
-            )
+            # A standardised value is divided by the deviation, so there the smaller one has the n-1.
+            scaled = np.any(n.a < 0) or re.search(r"scaled|standardi|^z(_|score|$)", n.column.lower())
+            by_n, by_fewer = (n.a_name, n.b_name) if scaled else (n.b_name, n.a_name)
+            return n.cause("ddof", f"{{}} x {shown}: {by_n} divides by n, {by_fewer} by n-1 (ddof)", DDOF_FIX)
     return None
 
 
 def constant_factor(n: Numbers) -> Cause | None:
-    largest = np.argmax(np.abs(n.a))
-    factor = n.b[largest] / n.a[largest]
-    if not (_pins_a_line(n) and factor != 0 and n.fits(n.a * factor, abs(factor))):
+    factor = _ratio(n)
+    if not (np.isfinite(factor) and factor != 0):
         return None
-    evidence = f"every value in {n.b_name} is that in {n.a_name} x {factor:.12g}: a constant factor"
-    return Cause("factor", evidence, "look for a unit, a percentage, or a sum taken for a mean")
+
+    def fits(factor: float) -> bool:
+        return n.fits(n.a * factor, abs(factor))
+
+    power_of_ten = n.exceeds(1000) and fits(10 ** np.rint(np.log10(abs(factor))))
+    if not (power_of_ten or _pinned(n, factor, fits) or _pinned(n, 1 / factor, lambda d: fits(1 / d))):
+        return None
+    fix = "look for a unit, a percentage, or a sum taken for a mean"
+    return n.cause("factor", f"{{}} x {factor:.9g}: a constant factor", fix)
 
 
 def constant_offset(n: Numbers) -> Cause | None:
-    offset = float(np.median(n.b - n.a))
-    if not (_pins_a_line(n) and n.fits(n.a + offset)):
+    offset = float(np.median((n.b - n.a)[n.differs]))
+    if not _pinned(n, offset, lambda offset: n.fits(n.a + offset)):
         return None
-    evidence = (
-        f"every value in {n.b_name} is that in {n.a_name} {'+' if offset > 0 else '-'} {abs(offset):.9g}"
-    )
-    return Cause(
-        "offset",
-        f"{evidence}: a constant offset",
-        "look for an intercept, a centring, or counting from 0 or 1",
-    )
+    fix = "look for an intercept, a centring, or counting from 0 or 1"
+    return n.cause("offset", f"{{}} {'+' if offset > 0 else '-'} {abs(offset):.9g}: a constant offset", fix)
 
 
-def _pins_a_line(n: Numbers) -> bool:
-    """Any factor or offset fits one value, and nearly any fits gaps that barely exceed the tolerance."""
-    distinct = len(np.unique(n.a[n.differs])) > 1
-    return distinct and bool(np.max(np.abs(n.a - n.b) - 10 * n.allowed) > 0)
+def _ratio(n: Numbers) -> float:
+    largest = np.argmax(np.abs(n.a) * n.differs)
+    return float(n.b[largest] / n.a[largest])
+
+
+def _pinned(n: Numbers, constant: float, fits: Callable[[float], bool]) -> bool:
+    """Some constant fits any one value. That one counts only if it is far rounder than the value."""
+    if n.varied:
+        return n.exceeds(10) and fits(constant)
+    value = n.a[n.differs]
+    return any(
+        n.exceeds(10 ** (digits + 2))
+        and not on_grid(value, digit_unit(value, digits + 1))
+        and fits(float(f"{constant:.{digits}g}"))
+        for digits in (1, 2, 3)
+    )
