@@ -57,6 +57,8 @@ def race(name: str, rows: int, rounds: int) -> list[str]:
                 runs.setdefault(tool, []).append(measure(command))
                 if json.loads(runs[tool][-1].output) != answer:
                     raise SystemExit(f"{name}: {tool} found {runs[tool][-1].output}, but diff found {answer}")
+            if len(plans := [tool for tool in commands if "duckdb" in tool]) > 1:  # only the quicker goes on
+                del commands[max(plans, key=lambda tool: runs[tool][0].seconds)]
     best = {tool: min(measured, key=lambda run: run.seconds) for tool, measured in runs.items()}
     duckdb = min((run for tool, run in best.items() if "duckdb" in tool), key=lambda run: run.seconds)
     shown = [best["diff"], best.get("polars"), duckdb]

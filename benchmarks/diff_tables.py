@@ -10,7 +10,7 @@ PART = 1 << 20  # rows made at a time, and pyarrow's default row group
 @dataclass(frozen=True)
 class Shape:
     title: str
-    share: float = 0.2  # of the benchmark's rows
+    share: float = 0.5  # of the benchmark's rows
     key: tuple[str, ...] = ("key",)
     floats: int = 6
     noisy: int = 6  # float columns whose last digits differ in every row
@@ -38,7 +38,7 @@ SHAPES = {
     "groups": Shape("Unequal row groups", groups=(PART, 77_777)),
     "codecs": Shape("zstd against lz4", codecs=("zstd", "lz4")),
     "all-drifted": Shape("Every row drifted", drifted=1),
-    "csv": Shape("CSV", suffix="csv"),
+    "csv": Shape("CSV", share=0.2, suffix="csv"),
 }
 
 

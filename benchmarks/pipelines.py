@@ -2,21 +2,18 @@
 
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-
-import pandas as pd
-
-from cases import generate
 
 from .measure import Command, measure, print_table, side_by_side
 
-# The rows of each real data set, and how to make them. pass_fail has none, so it goes to a million.
-SPLITS: dict[str, tuple[int, int, Callable[[int, int], pd.DataFrame]]] = {
-    "exam_score": (5_285, 1_322, generate.exam_students),
-    "enem_math": (13_730, 4_576, lambda rows, seed: generate.enem_people(rows, seed, columns=167)),
-    "robot_strategy": (1_200, 400, generate.robots),
-    "bayes_score": (800, 200, generate.pupils),
+# Training and test rows in each real data set. pass_fail has none, so it goes up to a million.
+ROWS = {
+    "pass_fail": (80_000, 20_000),
+    "exam_score": (5_285, 1_322),
+    "enem_math": (13_730, 4_576),
+    "robot_strategy": (1_200, 400),
+    "bayes_score": (800, 200),
 }
 COMMANDS = {
     "Python": [sys.executable, "-m", "python_impl"],
@@ -38,24 +35,27 @@ runpy.run_module("python_impl", run_name="__main__")
 WRITE_INPUTS = "import sys; from benchmarks.pipelines import write_inputs; write_inputs(*sys.argv[1:])"
 
 
-def sizes(suite: str, scale: int) -> tuple[int, int]:
-    train, test = SPLITS[suite][:2] if suite in SPLITS else (80_000, 20_000)
-    return train * scale, test * scale
-
-
 def write_inputs(suite: str, scale: str, folder: str) -> None:
-    train, test = sizes(suite, int(scale))
-    if suite in SPLITS:
-        tables = {"train": SPLITS[suite][2](train, 1), "test": SPLITS[suite][2](test, 2)}
-    else:
+    from cases import generate
+
+    train, test = (rows * int(scale) for rows in ROWS[suite])
+    makers = {
+        "exam_score": generate.exam_students,
+        "enem_math": lambda rows, seed: generate.enem_people(rows, seed, columns=167),
+        "robot_strategy": generate.robots,
+        "bayes_score": generate.pupils,
+    }
+    if suite == "pass_fail":
         tables = {"students": generate.students(train, test, seed=1)}
+    else:
+        tables = {"train": makers[suite](train, 1), "test": makers[suite](test, 2)}
     for name, table in tables.items():
         table.to_csv(Path(folder, f"{name}.csv"), index=False)
 
 
 def arguments(suite: str, scale: int, folder: Path) -> list[str]:
     measure([sys.executable, "-c", WRITE_INPUTS, suite, str(scale), folder])
-    inputs = ["train", "test"] if suite in SPLITS else ["students"]
+    inputs = ["students"] if suite == "pass_fail" else ["train", "test"]
     return [suite, *(f"{name}={folder / name}.csv" for name in inputs), "-o", str(folder / "out")]
 
 
@@ -68,12 +68,12 @@ def timings(commands: dict[str, Command], rounds: int) -> dict[str, tuple[float,
 
 
 def growth(folder: Path) -> Iterator[list[str]]:
-    for suite in ("pass_fail", *SPLITS):
+    for suite in ROWS:
         for scale, rounds in ((1, 3), (10, 1)):
             given = arguments(suite, scale, folder)
             runs = timings({name: [*command, *given] for name, command in COMMANDS.items()}, rounds)
             cells = [f"{seconds:.1f} s, {peak:.0f} MB" for seconds, peak in runs.values()]
-            yield [suite, f"{sum(sizes(suite, scale)):,}", *cells]
+            yield [suite, f"{scale * sum(ROWS[suite]):,}", *cells]
 
 
 def against_highs(folder: Path) -> list[list[str]]:

@@ -41,7 +41,12 @@ def write_extras(args: argparse.Namespace, tables: Tables) -> list[str]:
 
         settings = job.settle_params(dict(args.param), job.PIPELINES[args.suite].PARAMS)
         settings.pop("absence", None)  # only the second stage is compared
-        write_table(args.output / "comparison.csv", COMPARISONS[args.suite](inputs, **settings))
+        try:
+            write_table(args.output / "comparison.csv", COMPARISONS[args.suite](inputs, **settings))
+        except (Refusal, ValueError) as error:
+            raise job.UsageError(
+                f"the tables are written, but another model cannot be fitted: {error}"
+            ) from None
         return ["comparison.csv"]
     return []
 

@@ -19,7 +19,7 @@ from polyglot_parity.wording import count
 
 MAX_BYTES = 2_000_000_000  # a column of text must fit Arrow's 32-bit offsets
 MAX_CELLS = 500_000_000
-MAX_ROW_BYTES = 4 << 20
+MAX_ROW_BYTES = 1 << 20
 SMALL_BYTES = 2048  # below this, starting Arrow's reader takes longer than splitting the text
 
 _BOOLEANS = strings(["false", "true"])
@@ -142,12 +142,13 @@ def _read_parquet(file: str, data: bytes, types: dict[str, ColumnType]) -> dict[
 
 def _read_csv(file: str, data: bytes, types: dict[str, ColumnType]) -> dict[str, pa.Array]:
     try:
-        text = data.decode("utf-8-sig")
+        if not data.isascii():
+            data.decode()
     except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
+        line = data.count(b"\n", 0, error.start) + 1
         raise TableError(f"{file}, line {line}: the text is not UTF-8; write the file as UTF-8") from error
-    plain = len(data) < SMALL_BYTES and '"' not in text
-    names, cells = (plain and _split_plain(text)) or _split(file, data, text)
+    plain = len(data) < SMALL_BYTES and b'"' not in data
+    names, cells = (plain and _split_plain(data.decode("utf-8-sig"))) or _split(file, data)
     require_distinct(file, names)
     columns = {}
     for name, column in zip(names, cells, strict=True):
@@ -155,7 +156,7 @@ def _read_csv(file: str, data: bytes, types: dict[str, ColumnType]) -> dict[str,
         columns[name] = parse(column, ARROW_TYPES[type_])
         if columns[name] is None:
             row = first_unparsable(column, partial(parse, type_=ARROW_TYPES[type_]))
-            line = [line for line, fields in _records(text) if fields or len(names) == 1][row + 1]
+            line = [line for line, fields in _records(data) if fields or len(names) == 1][row + 1]
             raise TableError(
                 f"{file}, line {line}, column {name}: {column[row].as_py()[:60]!r} is not of type {type_}; "
                 f"write {_EXPECTED[type_]}, or nothing for null"
@@ -172,13 +173,13 @@ def _split_plain(text: str) -> tuple[list[str], list[pa.Array]] | None:
     return rows[0], [strings([cell or None for cell in column[1:]]) for column in zip(*rows, strict=True)]
 
 
-def _split(file: str, data: bytes, text: str) -> tuple[list[str], list[pa.Array]]:
-    _, names = next(_records(text[:MAX_ROW_BYTES]), (1, []))
+def _split(file: str, data: bytes) -> tuple[list[str], list[pa.Array]]:
+    _, names = next(_records(data), (1, []))
     if not names:
         raise TableError(f"{file}, line 1: there is no header; write the column names first")
-    quoted = '"' in text
-    if quoted and text.count('"') % 2:  # Arrow would read the rest of the file as one cell
-        raise TableError(f'{file}, line {_open_quote(text)}: a quote is never closed; write a quote as ""')
+    quoted = b'"' in data
+    if quoted and data.count(b'"') % 2:  # Arrow would read the rest of the file as one cell
+        raise TableError(f'{file}, line {_open_quote(data)}: a quote is never closed; write a quote as ""')
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(data if data.endswith((b"\n", b"\r")) else data + b"\n"),
@@ -188,7 +189,7 @@ def _split(file: str, data: bytes, text: str) -> tuple[list[str], list[pa.Array]
             as_text(names),
         )
     except pa.ArrowInvalid as error:
-        for line, fields in _records(text):
+        for line, fields in _records(data):
             if fields and len(fields) != len(names):
                 raise TableError(
                     f"{file}, line {line}: {count(len(fields), 'cell')} under a header of {len(names)}; "
@@ -198,13 +199,13 @@ def _split(file: str, data: bytes, text: str) -> tuple[list[str], list[pa.Array]
     return names, [whole(column) for column in table.columns]
 
 
-def _records(text: str) -> Iterator[tuple[int, list[str]]]:
-    return records(io.StringIO(text, newline=""))
+def _records(data: bytes) -> Iterator[tuple[int, list[str]]]:
+    return records(io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig", newline=""))
 
 
-def _open_quote(text: str) -> int:
+def _open_quote(data: bytes) -> int:
     opened = 0
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.count('"') % 2:
+    for number, line in enumerate(data.split(b"\n"), 1):
+        if line.count(b'"') % 2:
             opened = 0 if opened else number
     return opened

@@ -76,7 +76,7 @@ def _summary(search: Search, names: list[str], seed: int) -> list[str]:
         lines.append(f"not run: {listed(absent)} (known to differ in every case)")
     lines += [f"not varied: {why}" for why in search.seeds[0].fixed.values()]
     if search.full:
-        lines.append(f"stopped early, at {MOST_FAILURES} failures")
+        lines.append(f"stopped early, at {MOST_FAILURES} findings")
     return [
         *lines,
         f"seed {seed}: tried {count(search.tried.total(), 'input')}{f' ({tally})' if tally else ''}",

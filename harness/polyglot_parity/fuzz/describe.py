@@ -5,7 +5,7 @@ import itertools
 from polyglot_parity.compare import violations
 from polyglot_parity.errors import Exit
 from polyglot_parity.fuzz.search import Failure
-from polyglot_parity.fuzz.symptoms import results_of
+from polyglot_parity.fuzz.symptoms import results_of, symptoms
 from polyglot_parity.fuzz.trial import HEADER, Step, Trial
 from polyglot_parity.judge.evidence import evidence
 from polyglot_parity.judge.outcomes import compare_results
@@ -22,12 +22,15 @@ def describe(failure: Failure, saved: tuple[tuple[str, str], ...]) -> Finding:
     grids = [_input_grid(trial, name) for name in trial.seed.sheets]
     facts = [("Changed", "\n".join(_changes(trial)) or "no cell")]
     log = ""
+    alike = listed(
+        s.names[0] for s in symptoms(suite, failure.outcomes) if (s.kind, s.detail) == (kind, detail)
+    )
     if isinstance(outcome, Crashed):
         log = outcome.log
         hung = f"gave no answer in {outcome.seconds:.1f} s"
-        title = f"{names[0]} {hung if kind == 'hang' else outcome.message}"
+        title = f"{alike} {hung if kind == 'hang' else outcome.message}"
     elif kind == "invalid" and isinstance(outcome, Answered):
-        title = f"{names[0]} broke what the suite declares"
+        title = f"{alike} broke what the suite declares"
         rules = violations(suite.tables[detail], outcome.tables[detail])
         facts.append(("Rule", "\n".join(f"{detail}: {rule}" for rule in rules)))
     else:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from polyglot_parity.compare import violations
+from polyglot_parity.fuzz.traits import Traits
 from polyglot_parity.hints import tipped_by_noise
 from polyglot_parity.judge.outcomes import compare_results, fault_places
 from polyglot_parity.model.outcome import Answered, Crashed, Outcome, Result
@@ -17,6 +18,9 @@ class Symptom(NamedTuple):
     kind: Literal["crash", "hang", "drift", "invalid"]
     names: tuple[str, ...]  # one implementation, or the two that disagree
     detail: str = ""
+
+
+Seen = list[tuple[Symptom, Traits]]
 
 
 def symptoms(suite: Suite, outcomes: dict[str, Outcome]) -> list[Symptom]:
@@ -32,6 +36,19 @@ def symptoms(suite: Suite, outcomes: dict[str, Outcome]) -> list[Symptom]:
         for table, schema in suite.tables.items()
         if violations(schema, result.tables[table])
     ]
+
+
+def uncovered(found: list[Symptom], marks: Traits, seen: Seen) -> list[Symptom]:
+    """A disagreement is the same as another if it has that symptom and shares a trait, or neither has any.
+
+    What else the same two implementations then do follows from it. A crash is known by its message alone.
+    """
+    covered = {
+        (symptom.kind, symptom.names)
+        for symptom, others in seen
+        if symptom in found and (symptom.kind != "drift" or marks & others or marks == others)
+    }
+    return [symptom for symptom in found if (symptom.kind, symptom.names) not in covered]
 
 
 def results_of(outcomes: dict[str, Outcome]) -> dict[str, Result]:

@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -29,7 +28,7 @@ def compare_spilled(plan: Plan, memory: int) -> TableDiff:
         threads = max(1, min(THREADS, limit // _THREAD_BYTES))
         try:
             with duckdb.connect(
-                Path(folder, "join.duckdb"), config={"memory_limit": f"{limit}B", "threads": threads}
+                config={"memory_limit": f"{limit}B", "threads": threads, "temp_directory": folder}
             ) as database:
                 database.execute("SET enable_progress_bar = false; SET preserve_insertion_order = false")
                 return _compare(plan, database)
