@@ -1,11 +1,11 @@
 """Makes a Python function a warm worker for polyglot-parity. Standard library only.
 
-    from parity_worker import serve
+from parity_worker import serve
 
-    def handle(request):  # a dict: suite, inputs, params, output
-        ...               # write <table>.csv, or rejected.csv, into request["output"]
+def handle(request):  # a dict: suite, inputs, params, output
+    ...               # write <table>.csv, or rejected.csv, into request["output"]
 
-    serve(handle)
+serve(handle)
 """
 
 import json
@@ -26,7 +26,6 @@ def serve(handle: Handler) -> None:
         if len(sys.argv) != 2:
             sys.exit("Give one request file, or declare this implementation with warm = true.")
         sys.exit(0 if _answer(handle, sys.argv[1]) else 1)
-    forking = bool(os.environ.pop("PARITY_FORK", None))
     # Private copies, so that a pipeline that reads stdin or closes stdout cannot break the conversation.
     with open(os.dup(0), "rb") as requests, open(os.dup(1), "wb", buffering=0) as signals:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -35,10 +34,11 @@ def serve(handle: Handler) -> None:
             _flush()
             signals.write(f"{token} {word}\n".encode())
 
-        signal("forking" if forking else "ready")
-        answer = _answer_in_child if forking else _answer
+        signal("forking")
         for line in requests:
-            signal("done" if answer(handle, os.fsdecode(line.rstrip(b"\n"))) else "failed")
+            answer = _answer_in_child if line.startswith(b"fork ") else _answer
+            path = os.fsdecode(line.removeprefix(b"fork ").rstrip(b"\n"))
+            signal("done" if answer(handle, path) else "failed")
 
 
 def _answer(handle: Handler, path: str) -> bool:

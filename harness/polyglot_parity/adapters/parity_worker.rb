@@ -14,7 +14,7 @@ module ParityWorker
     # Answers requests until standard input closes. Started by hand, answers the one named as an argument.
     def serve(&handler)
       token = ENV.delete("PARITY_TOKEN")
-      return converse(token, ENV.delete("PARITY_FORK"), handler) if token
+      return converse(token, handler) if token
 
       abort "Give one request file, or declare this implementation with warm = true." unless ARGV.size == 1
       exit answer(handler, ARGV.first)
@@ -22,15 +22,15 @@ module ParityWorker
 
     private
 
-    def converse(token, forking, handler)
+    def converse(token, handler)
       # Private copies, so that a pipeline that reads stdin or closes stdout cannot break the conversation.
       requests = $stdin.dup.binmode
       signals = $stdout.dup
       $stdin.reopen(File::NULL)
       $stdout.sync = signals.sync = true
-      signals.write("#{token} #{forking ? 'forking' : 'ready'}\n")
+      signals.write("#{token} forking\n")
       requests.each_line(chomp: true) do |path|
-        answered = forking ? answer_in_child(handler, path) : answer(handler, path)
+        answered = path.delete_prefix!("fork ") ? answer_in_child(handler, path) : answer(handler, path)
         signals.write("#{token} #{answered ? 'done' : 'failed'}\n")
       end
     end

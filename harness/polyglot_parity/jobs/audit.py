@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from polyglot_parity.leakage import audit_suite
 from polyglot_parity.cases import matches
 from polyglot_parity.errors import UsageError
 from polyglot_parity.jobs.check import Progress
+from polyglot_parity.leakage import audit_suite
 from polyglot_parity.model.project import Project
 from polyglot_parity.model.report import AuditResult, Report, make_report
 from polyglot_parity.runner import Runner

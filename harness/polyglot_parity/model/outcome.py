@@ -1,5 +1,6 @@
 """What an implementation is asked, and the three things that can come of it."""
 
+import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -24,6 +25,7 @@ class Job(Struct, frozen=True):
     inputs: dict[str, Input]
     params: dict[str, Any]
     case_id: str = ""  # for the harness alone: an implementation is never told
+    timeout: float = math.inf  # applies where it is shorter than the implementation's own
 
 
 class Fault(NamedTuple):

@@ -81,12 +81,21 @@ class Runner:
     ) -> Future[Outcome]:
         """`fresh` asks for a process that has served no other job; `keep`, for a copy of the job's files."""
         fresh = fresh or self._isolate
-        return (self._fresh_pools if fresh else self._pools)[name].submit(
-            self._run, name, job, fresh, keep, None
-        )
+        return (self._fresh_pools if fresh else self._pools)[name].submit(self._run, name, job, fresh, keep)
 
     def run(self, names: Iterable[str], job: Job, *, fresh: bool = False) -> dict[str, Outcome]:
         return results({name: self.submit(name, job, fresh=fresh) for name in names})
+
+    def run_in_turn(self, name: str, jobs: Iterable[Job]) -> list[Outcome]:
+        """One job after another. If the implementation is warm, a new worker serves them all."""
+        lane = self._lanes[name]
+        worker = lane.take({}, fresh=True) if lane.implementation.warm else None
+        if isinstance(worker, Crashed):
+            return [worker for _ in jobs]
+        outcomes = [self._run(name, job, chosen=worker) for job in jobs]
+        if worker:
+            lane.give_back(worker, fresh=True)
+        return outcomes
 
     def stream(
         self, work: Iterable[tuple[Item, Job, Iterable[str]]], settle: Callable[[Item, Job, Pending], Settled]
@@ -108,19 +117,21 @@ class Runner:
 
     def repeat_first_jobs(self) -> list[tuple[str, Job, Outcome, Outcome]]:
         """Ask each warm worker that has served several jobs for its first again: (name, job, then, now)."""
-        repeats = []
-        for name, lane in self._lanes.items():
-            for worker in lane.take_idle():
-                if worker.served > 1 and worker in self._first:
-                    job, then = self._first[worker]
-                    repeats.append(
-                        (name, job, then, self._pools[name].submit(self._run, name, job, False, None, worker))
-                    )
-                else:
-                    lane.give_back(worker)
-        return [(name, job, then, now.result()) for name, job, then, now in repeats]
+        idle = [(name, worker) for name, lane in self._lanes.items() for worker in lane.take_idle()]
+        asked = []
+        for name, worker in idle:
+            if worker.served > 1 and worker in self._first:
+                job, then = self._first[worker]
+                asked.append((name, job, then, self._pools[name].submit(self._run, name, job, chosen=worker)))
+        repeats = [(name, job, then, now.result()) for name, job, then, now in asked]
+        for name, worker in idle:
+            self._lanes[name].give_back(worker)
+        return repeats
 
-    def _run(self, name: str, job: Job, fresh: bool, keep: Path | None, chosen: Worker | None) -> Outcome:
+    def _run(
+        self, name: str, job: Job, fresh: bool = False, keep: Path | None = None, chosen: Worker | None = None
+    ) -> Outcome:
+        """A `chosen` worker stays the caller's."""
         lane, folder = self._lanes[name], self._scratch / str(next(self._numbers))
         try:
             values = write_request(job, folder)
@@ -128,17 +139,17 @@ class Runner:
             worker = chosen or lane.take(values, fresh=fresh)
             if isinstance(worker, Crashed):
                 return worker
-            failure = worker.serve(values["request"])
-            seconds, first, log = time.perf_counter() - started, worker.served == 1, worker.child.take_log()
+            first = not worker.served
+            failure = worker.serve(values["request"], job.timeout, fresh=fresh)
+            seconds, log = time.perf_counter() - started, worker.child.take_log()
             outcome = failure or self._read_output(folder / "output", job.suite.tables)
-            outcome = structs.replace(
-                outcome, fresh=first or worker.forks, seconds=seconds, log=outcome.log or log
-            )
-            if first and worker.alive and not fresh:
+            outcome = structs.replace(outcome, fresh=first, seconds=seconds, log=outcome.log or log)
+            if first and worker.alive and job.case_id and not fresh:
                 self._first[worker] = (job, outcome)
             if not worker.alive:
                 self._first.pop(worker, None)
-            lane.give_back(worker, failure, fresh=fresh)
+            if not chosen:
+                lane.give_back(worker, failure, fresh=fresh)
             if keep:
                 shutil.copytree(
                     folder, keep, dirs_exist_ok=True, ignore=shutil.ignore_patterns("request.json")

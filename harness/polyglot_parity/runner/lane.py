@@ -19,13 +19,13 @@ class Lane:
         self._cannot_start: Crashed | None = None  # remembered, so that no later case waits to learn it
 
     def take(self, values: dict[str, str], *, fresh: bool) -> Worker | Crashed:
-        """An idle worker, or a new one. A fresh job needs one that forks or has served nothing."""
-        fork = fresh and self.implementation.fork and not self._isolate
+        """An idle worker, or a new one. A fresh job needs one that has served nothing."""
+        fork = self.implementation.fork and not self._isolate
         with self._lock:
             if self._cannot_start:
                 return self._cannot_start
-            for worker in self._idle:
-                if worker.forks == fresh or (fresh and not worker.served and not fork):
+            for worker in sorted(self._idle, key=lambda worker: not worker.served):
+                if not (fresh and worker.served):
                     self._idle.remove(worker)
                     return worker
             try:
@@ -43,7 +43,7 @@ class Lane:
         with self._lock:
             if failure and failure.kind == "start":
                 self._cannot_start = failure
-            if worker.alive and (worker.forks or not fresh):
+            if worker.alive and not (fresh and worker.served):
                 self._idle.append(worker)
                 return
             self._workers.remove(worker)

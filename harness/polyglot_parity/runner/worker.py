@@ -47,8 +47,8 @@ class Worker:
         self, implementation: Implementation, root: Path, values: dict[str, str], *, fork: bool
     ) -> None:
         self.implementation = implementation
-        self.served = 0
-        self.forks = False
+        self.served = 0  # in this very process: a fork leaves no trace in it
+        self._forks = fork
         self.alive = implementation.warm
         self._greeted = False
         token = os.urandom(12).hex()
@@ -59,20 +59,21 @@ class Worker:
         for variable in ("PYTHONPATH", "RUBYLIB"):
             env[variable] = os.pathsep.join(filter(None, [env.get(variable), str(ADAPTERS)]))
         if implementation.warm:
-            env |= {"PARITY_TOKEN": token, "PARITY_FORK": "1"} if fork else {"PARITY_TOKEN": token}
+            env["PARITY_TOKEN"] = token
         self.child = Child(command, root, env, talks=implementation.warm)
 
-    def serve(self, request: str) -> Crashed | None:
+    def serve(self, request: str, timeout: float, *, fresh: bool) -> Crashed | None:
         """Wait until the job is done. None means that its output is there to be read."""
-        limit = self.implementation.timeout
-        self.served += 1
+        limit = min(timeout, self.implementation.timeout)
         try:
             if not self.implementation.warm:
                 self.child.wait(limit)
                 return self._ended("crash", self.child.ending) if self.child.returncode else None
             if failure := self.greet():
                 return failure
-            self.child.send(os.fsencode(request))
+            in_fork = fresh and self._forks
+            self.served += not in_fork
+            self.child.send(b"fork " * in_fork + os.fsencode(request))
             word = self.child.wait(limit, self._signal)
         except TimeoutError:
             fix = f"If it needs longer, raise implementations.{self.implementation.name}.timeout"
@@ -95,7 +96,7 @@ class Worker:
         if word is None:
             fix = f"Check {key}.command: with warm = true it must call an adapter's `serve`"
             return self._ended("start", f"{self.child.ending} before it was ready. {fix}")
-        self.forks = word == "forking"
+        self._forks &= word == "forking"
         return None
 
     def _ended(self, kind: str, message: str) -> Crashed:
