@@ -23,7 +23,7 @@ class Measured:
 
 
 def measure(command: Command, *, cwd: Path = ROOT, expect: int = 0) -> Measured:
-    """Run a command once. One that exits otherwise than expected did other work, so it stops the benchmark."""
+    """Run a command once. One that exits otherwise than expected did other work, which stops all."""
     with tempfile.TemporaryFile("w+") as log:
         started = time.perf_counter()
         process = subprocess.Popen(command, cwd=cwd, stdout=log, stderr=log, stdin=subprocess.DEVNULL)

@@ -78,9 +78,9 @@ def read_rows(data: bytes, layout: Layout) -> Iterator[tuple[int, list[str]]]:
         raise UsageError(f"line {layout.line + reader.line_num}: {error}") from None
 
 
-def write_rows(rows: Iterable[Sequence[str]], separator: str = ",") -> bytes:
+def write_rows(rows: Iterable[Sequence[str]], separator: str = ",", line_end: str = "\n") -> bytes:
     text = io.StringIO()
-    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(rows)
+    csv.writer(text, delimiter=separator, lineterminator=line_end).writerows(rows)
     return text.getvalue().encode()
 
 

@@ -5,7 +5,7 @@ import os
 import tomllib
 import types
 import typing
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +37,10 @@ class Document:
     def error(self, key: KeyPath, problem: str, file: Path | None = None) -> UsageError:
         place = [os.path.relpath(file or self.origin(key), self.root), ".".join(key).replace(".[", "[")]
         return UsageError(": ".join(filter(None, [*place, problem])))
+
+    def require(self, key: KeyPath, name: str, known: Collection[str], what: str) -> None:
+        if name not in known:
+            raise self.error(key, f'"{name}" is not {what}. {suggestion(name, known)}')
 
     def _add(self, file: Path) -> None:
         self.files[file] = None

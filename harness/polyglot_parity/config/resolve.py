@@ -8,11 +8,12 @@ from typing import Any
 
 from msgspec import structs
 
+from polyglot_parity.config.audit import resolve_audit
 from polyglot_parity.config.document import Document, KeyPath
 from polyglot_parity.config.shape import CaseSection, ColumnSection, SuiteSection, TableSection
 from polyglot_parity.model.project import Case, Edit, Implementation, Project, Suite
 from polyglot_parity.model.schema import Column, ColumnType, Schema
-from polyglot_parity.wording import nearest, suggestion
+from polyglot_parity.wording import nearest
 
 NAME = re.compile(r"\w[\w.+-]{0,99}")
 BRACED = re.compile(r"\{(\w+)(?:\.([\w.+-]+))?\}")
@@ -40,11 +41,6 @@ def _check_names(document: Document, key: KeyPath, names: Iterable[str]) -> None
             raise document.error((*key, name), f'differs from "{other}" only in letter case. Rename one.')
 
 
-def _require(document: Document, key: KeyPath, name: str, known: Collection[str], what: str) -> None:
-    if name not in known:
-        raise document.error(key, f'"{name}" is not {what}. {suggestion(name, known)}')
-
-
 def _implementation(document: Document, name: str) -> Implementation:
     key, section = ("implementations", name), document.content.implementations[name]
     for argument in section.command:
@@ -70,9 +66,9 @@ def _suite(document: Document, name: str, section: SuiteSection) -> Suite:
         raise document.error((*key, "implementations"), "must name at least one implementation, each once.")
     for implementation in section.implementations:
         declared = document.content.implementations
-        _require(document, (*key, "implementations"), implementation, declared, "a declared implementation")
+        document.require((*key, "implementations"), implementation, declared, "a declared implementation")
     golden_from = section.golden_from or section.implementations[0]
-    _require(document, (*key, "golden_from"), golden_from, section.implementations, "in this suite")
+    document.require((*key, "golden_from"), golden_from, section.implementations, "in this suite")
     if not section.tables:
         raise document.error((*key, "tables"), "declares no table, so nothing would be compared.")
     if not section.cases and not section.audit:
@@ -90,12 +86,13 @@ def _suite(document: Document, name: str, section: SuiteSection) -> Suite:
             table: _schema(document, (*key, "tables", table), raw) for table, raw in section.tables.items()
         },
         cases={},
-        audit=section.audit,
+        audit=None,
     )
-    if section.audit:
+    if section.audit and not section.audit.cases:
         _check_placeholders(document, key, suite, suite.inputs, suite.params)
     cases = {case: _case(document, suite, case, raw) for case, raw in section.cases.items()}
-    return structs.replace(suite, cases=cases)
+    suite = structs.replace(suite, cases=cases)
+    return structs.replace(suite, audit=section.audit and resolve_audit(document, suite, section.audit))
 
 
 def _inputs(document: Document, key: KeyPath, inputs: dict[str, str]) -> dict[str, Path]:
@@ -160,7 +157,7 @@ def _case(document: Document, suite: Suite, name: str, section: CaseSection) -> 
     params = suite.params | _params(document, key, section.params)
     _check_placeholders(document, key, suite, inputs, params)
     for implementation in section.known:
-        _require(document, (*key, "known"), implementation, suite.implementations, "in this suite")
+        document.require((*key, "known"), implementation, suite.implementations, "in this suite")
     if len(section.known) == len(suite.implementations):
         raise document.error((*key, "known"), "names every implementation, so none could supply the golden.")
     edits = tuple(_edit(document, (*key, "edit"), edit, inputs) for edit in section.edit)
@@ -172,7 +169,7 @@ def _edit(document: Document, key: KeyPath, edit: Edit, inputs: dict[str, Path])
     if edit.input is None and len(inputs) != 1:
         raise document.error(key, 'does not say which input to edit. Add `input = "NAME"`.')
     name = edit.input or next(iter(inputs))
-    _require(document, key, name, inputs, "an input of this case")
+    document.require(key, name, inputs, "an input of this case")
     return structs.replace(edit, input=name)
 
 
@@ -184,4 +181,4 @@ def _check_placeholders(
         for word, detail in BRACED.findall(" ".join(document.content.implementations[name].command)):
             if detail and word in available:
                 what = f"among the {word}s here, but implementations.{name}.command uses it"
-                _require(document, key, detail, available[word], what)
+                document.require(key, detail, available[word], what)

@@ -25,7 +25,7 @@ class Field:
         self.name, self.position = name, position
         audit, folded = suite.audit, sheet.fold(name)
         features = {sheet.fold(key): feature for key, feature in (audit.features if audit else {}).items()}
-        roles = (audit.id, audit.label, audit.holdout.column) if audit else ()
+        roles = (audit.id, audit.label, audit.holdout and audit.holdout.column) if audit else ()
         self.declared = folded in features or folded in [sheet.fold(role or "") for role in roles]
         filled = [text for text in texts if text]
         self.levels = sorted(set(filled)) or [""]
@@ -102,7 +102,7 @@ class Seed:
 
 def load_seeds(project: Project, suite: Suite) -> list[Seed]:
     """The cases that are meant to be answered. Saved findings stay out, so that saving changes no search."""
-    cases = list(suite.cases.values()) or [Case(suite.name, "inputs", suite.inputs, suite.params, (), (), {})]
+    cases = list(suite.cases.values()) or [suite.default_case]
     require_inputs(project, cases)
     cases = [case for case in cases if not case.rejects and not case.name.startswith(SAVED_PREFIX)] or cases
     cases = [case for case in cases if not case.known] or cases

@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from polyglot_parity.cases import matches
 from polyglot_parity.errors import UsageError
 from polyglot_parity.jobs.check import Progress
-from polyglot_parity.leakage import audit_suite
 from polyglot_parity.model.project import Project
 from polyglot_parity.model.report import AuditResult, Report, make_report
 from polyglot_parity.runner import Runner
 from polyglot_parity.wording import suggestion
 
-RUNS_OF_A_CLEAN_AUDIT = 8
+RUNS_OF_A_CLEAN_AUDIT = 9
 
 
 def audit(
@@ -41,6 +40,8 @@ def audit(
         )
     audits = []
     with Runner(project, workload, jobs=jobs) as runner:
+        from polyglot_parity.leakage import audit_suite  # only now: it loads while the workers start
+
         for suite in suites:
             audits.append(audit_suite(runner, suite) if suite.audit else AuditResult(suite.name, "skipped"))
             progress(len(audits), len(suites))

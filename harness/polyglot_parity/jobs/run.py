@@ -8,7 +8,7 @@ from polyglot_parity.cases import job_for, require_inputs
 from polyglot_parity.errors import Exit, UsageError
 from polyglot_parity.golden.summary import table_lines
 from polyglot_parity.model.outcome import Answered, Job, Rejected
-from polyglot_parity.model.project import Case, Project
+from polyglot_parity.model.project import Project
 from polyglot_parity.runner import Runner
 from polyglot_parity.text import grid, printable
 from polyglot_parity.wording import count, suggestion
@@ -16,7 +16,7 @@ from polyglot_parity.wording import count, suggestion
 
 def job_named(project: Project, target: str, inputs: dict[str, Path]) -> Job:
     """A case, or a suite with its defaults, and with any of its inputs replaced."""
-    cases = {name: Case(name, "", s.inputs, s.params, (), (), {}) for name, s in project.suites.items()}
+    cases = {name: suite.default_case for name, suite in project.suites.items()}
     cases |= {case.id: case for suite in project.suites.values() for case in suite.cases.values()}
     if target not in cases:
         raise UsageError(f'"{target}" is not a suite/case. {suggestion(target, cases)}')

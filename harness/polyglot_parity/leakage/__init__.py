@@ -1,10 +1,64 @@
-"""`audit`: the leakage rules."""
+"""The leakage audit: change only the holdout, run again, and require that nothing learnt has moved."""
 
-from polyglot_parity.errors import ParityError
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
+
+from polyglot_parity.leakage.behaviour import Examiner
+from polyglot_parity.leakage.declared import declared_verdicts
+from polyglot_parity.leakage.experiment import Experiment
+from polyglot_parity.leakage.findings import Reporter
+from polyglot_parity.leakage.probes import Probes
+from polyglot_parity.leakage.rules import RULES, Verdict
+from polyglot_parity.leakage.signs import sign_verdicts
+from polyglot_parity.leakage.split import splits_of
 from polyglot_parity.model.project import Suite
-from polyglot_parity.model.report import AuditResult
+from polyglot_parity.model.report import AuditResult, RuleResult, status_of
 from polyglot_parity.runner import Runner
+from polyglot_parity.wording import listed
+
+GRAVITY = ("not checked", "held", "warning", "inconclusive", "broken")
+UNSEEN = (
+    "a threshold or feature list that someone chose after a look at the holdout",
+    "statistics from a side file, or data prepared before it reached the pipeline",
+    "a leak within an inner cross-validation that no table reports",
+)
 
 
 def audit_suite(runner: Runner, suite: Suite) -> AuditResult:
-    raise ParityError("This build cannot run an audit.")
+    assert suite.audit
+    started = time.perf_counter()
+    splits = splits_of(runner.project, suite, suite.audit)
+    verdicts: list[tuple[str | None, Verdict]] = []
+    runs: Counter[str] = Counter()
+    pool = ThreadPoolExecutor(len(suite.implementations))
+    try:
+        for split in splits:
+            probes = cache(partial(Probes, split))
+            experiments = [Experiment(runner, name, probes) for name in suite.implementations]
+            examiners = [
+                Examiner(each, Reporter(runner.project.root, split, each.name)) for each in experiments
+            ]
+            pending = [pool.submit(examiner.verdicts) for examiner in examiners]
+            verdicts += [(None, verdict) for verdict in (*declared_verdicts(split), *sign_verdicts(split))]
+            for experiment, future in zip(experiments, pending, strict=True):
+                verdicts += [(experiment.name, verdict) for verdict in future.result()]
+                runs[experiment.name] += experiment.runs
+    finally:
+        pool.shutdown(wait=False)  # after Ctrl-C its threads end only when the runner has closed
+
+    # Of several splits, the first with the gravest verdict speaks for each rule.
+    gravest: dict[tuple[str, str | None], Verdict] = {}
+    for name, verdict in sorted(verdicts, key=lambda found: -GRAVITY.index(found[1].status)):
+        gravest.setdefault((verdict.rule, name), verdict)
+    order = [
+        (rule, name) for rule in RULES for name in (*suite.implementations, None) if (rule, name) in gravest
+    ]
+    rules = tuple(RuleResult(rule, name, *gravest[rule, name][1:3]) for rule, name in order)
+    findings = tuple(dict.fromkeys(finding for key in order if (finding := gravest[key].finding)))
+    unseen: tuple[str, ...] = UNSEEN
+    if undeclared := dict.fromkeys(name for split in splits for name in split.undeclared if name):
+        unseen += (f"what needs values beyond the holdout's own in the undeclared {listed(undeclared)}",)
+    seconds = time.perf_counter() - started
+    return AuditResult(suite.name, status_of(findings), rules, findings, unseen, dict(runs), seconds)

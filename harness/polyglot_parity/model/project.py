@@ -53,6 +53,11 @@ class Suite(Struct, frozen=True):
     cases: dict[str, Case]
     audit: Audit | None
 
+    @property
+    def default_case(self) -> Case:
+        """The suite's own inputs and params. It has no name and no golden."""
+        return Case(self.name, "", self.inputs, self.params, (), (), {})
+
     def expected_to_agree(self, case: Case) -> list[str]:
         """The implementations with no known difference in this case. The first supplies the golden."""
         start = self.implementations.index(self.golden_from)

@@ -106,7 +106,3 @@ def rule_matrix(audit: AuditResult) -> tuple[list[str], dict[str, list[list[Rule
         cells[result.rule][result.implementation or "the data"].append(result)
     columns = list(dict.fromkeys(name for row in cells.values() for name in row))
     return columns, {rule: [row[name] for name in columns] for rule, row in cells.items()}
-
-
-def unseen(report: Report) -> list[str]:
-    return list(dict.fromkeys(blind_spot for audit in report.audits for blind_spot in audit.unseen))

@@ -7,7 +7,7 @@ import click
 
 from polyglot_parity.errors import Exit
 from polyglot_parity.model.report import AuditResult, Finding, Grid, Report
-from polyglot_parity.report.wording import grouped, totals, who_ran
+from polyglot_parity.report.wording import grouped, totals, unseen, who_ran
 from polyglot_parity.text import grid, printable
 
 COLOURS = {Exit.VERIFIED: "cyan", Exit.FINDING: "red", Exit.USAGE: "yellow", Exit.UNVERIFIED: "yellow"}
@@ -19,6 +19,8 @@ def render(report: Report, closing: str | None = None) -> str:
     blocks += [
         f"{a.suite} declares no audit, and was not audited" for a in report.audits if a.status == "skipped"
     ]
+    if (spots := unseen(report)) and report.command != "update":
+        blocks.append("\n".join(["No rerun can see:", *(f"  {printable(spot)}" for spot in spots)]))
     blocks += [findings_text(report.all_findings)]
     colour = "green" if report.exit_code == Exit.VERIFIED else COLOURS[report.exit_code]
     blocks.append("\n".join([*map(printable, who_ran(report)), _styled(closing or totals(report), colour)]))
@@ -52,10 +54,11 @@ def grid_lines(shown: Grid) -> list[str]:
 
 
 def audit_text(audit: AuditResult) -> str:
-    rows = [(rule.rule, rule.implementation or "data", rule.status, rule.detail) for rule in audit.rules]
+    alike: dict[tuple[str, str, str], list[str]] = {}
+    for rule in audit.rules:
+        alike.setdefault((rule.rule, rule.status, rule.detail), []).append(rule.implementation or "data")
+    rows = [(rule, ", ".join(names), status, detail) for (rule, status, detail), names in alike.items()]
     lines = grid(("rule", "on", "result", ""), rows)
-    if audit.unseen and audit.status == "passed":
-        lines += ["", "No rerun can see:", *(f"  {printable(blind_spot)}" for blind_spot in audit.unseen)]
     return "\n".join(
         [f"{_styled('AUDIT', 'cyan')}  {audit.suite}", "", *(f"  {line}".rstrip() for line in lines)]
     )

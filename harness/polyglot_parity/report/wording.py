@@ -60,3 +60,7 @@ def totals(report: Report) -> str:
         if number
     ]
     return ", ".join([f"{statuses['passed']} passed", f"{failed} failed", *optional])
+
+
+def unseen(report: Report) -> list[str]:
+    return list(dict.fromkeys(blind_spot for audit in report.audits for blind_spot in audit.unseen))

@@ -1,0 +1,112 @@
+"""Turns what the probes moved into a verdict on each rule, for one implementation."""
+
+import contextlib
+from collections.abc import Callable
+
+from polyglot_parity.leakage.experiment import Experiment, Movement, Undecided, Unsteady
+from polyglot_parity.leakage.findings import Reporter
+from polyglot_parity.leakage.rules import CONTROL, COUNT, LABELS, LATE, RUNS, VALUES, Verdict
+from polyglot_parity.leakage.watch import OWN
+
+LABEL_PROBES = ["agree", "disagree", "swayed"]
+
+
+class Examiner:
+    def __init__(self, experiment: Experiment, reporter: Reporter) -> None:
+        self._experiment, self._split, self._report = experiment, experiment.split, reporter
+        self._label_probes = LABEL_PROBES if self._split.labelled else []
+        self._leaks = False
+
+    def verdicts(self) -> list[Verdict]:
+        checks: dict[str, Callable[[], Verdict]] = {RUNS: self._runs, LABELS: self._labels}
+        checks |= {VALUES: self._values} | ({LATE: self._late} if self._split.audit.late else {})
+        checks |= {COUNT: self._count, CONTROL: self._control}
+        late = ["late"] if self._split.late else []
+        try:
+            # The extremes come first and last, where state that a worker keeps will show them.
+            self._experiment.start(["low", "control", "count", *late, *self._label_probes, "high"])
+        except Undecided as undecided:
+            return [self._report.inconclusive(rule, undecided) for rule in checks]
+        try:
+            return [self._decide(rule, check) for rule, check in checks.items()]
+        except Unsteady:
+            rest = [
+                Verdict(rule, "not checked", "its results do not repeat") for rule in checks if rule != RUNS
+            ]
+            return [self._decide(RUNS, self._unsteady), *rest]
+
+    def _decide(self, rule: str, check: Callable[[], Verdict]) -> Verdict:
+        try:
+            verdict = check()
+        except Undecided as undecided:
+            return self._report.inconclusive(rule, undecided)
+        self._leaks |= verdict.status == "broken"
+        return verdict
+
+    def _runs(self) -> Verdict:
+        if movement := self._experiment.test("reuse"):
+            return self._report.leak(RUNS, "runs", "reuse", movement)
+        return self._held(RUNS, ["reuse"])
+
+    def _unsteady(self) -> Verdict:
+        if movement := self._experiment.carried_over():
+            return self._report.leak(RUNS, "runs", "reuse", movement)
+        return self._report.unsteady()
+
+    def _labels(self) -> Verdict:
+        if not self._label_probes:
+            return Verdict(LABELS, "held", "the holdout has none")
+        for probe in [*self._label_probes, "low", "high"]:
+            with contextlib.suppress(*([] if probe in self._label_probes else [Undecided])):
+                movement = self._experiment.test(probe)
+                if movement and (probe in self._label_probes or not self._by_values(probe)):
+                    return self._report.leak(
+                        LABELS, "own" if movement.table == OWN else "labels", probe, movement
+                    )
+        return self._held(LABELS, self._label_probes)
+
+    def _values(self) -> Verdict:
+        for side in ("low", "high"):
+            if self._experiment.test(side) and (movement := self._by_values(side)):
+                return self._report.leak(VALUES, self._kind(side, movement), [*movement.jobs][-1], movement)
+        return self._held(VALUES, ["low", "high"])
+
+    def _by_values(self, side: str) -> Movement | None:
+        """`low` and `high` change labels too, so a movement is put down to values only without them."""
+        return self._experiment.test(f"{side}_values" if self._split.labelled else side)
+
+    def _kind(self, side: str, movement: Movement) -> str:
+        if movement.table in self._split.fitted:
+            return "statistics"
+        with contextlib.suppress(Undecided):
+            if not self._experiment.test(f"{side}_distant"):
+                return "rows"
+        return "folds" if self._split.fold else "batch"
+
+    def _late(self) -> Verdict:
+        if not self._split.late:
+            return Verdict(LATE, "held", "the holdout has none of them")
+        if movement := self._experiment.test("late"):
+            return self._report.leak(LATE, "late", "late", movement)
+        return self._held(LATE, ["late"])
+
+    def _count(self) -> Verdict:
+        if self._leaks:
+            return Verdict(COUNT, "not checked", "more rows would only show the same leak")
+        if not self._split.audit.random and not self._experiment.glance("count"):
+            return self._held(COUNT, ["count"])
+        # A seeded shuffle of all rows moves with their number too, but in no direction.
+        if movement := self._experiment.test_by_chance("count"):
+            return self._report.leak(COUNT, "count", "count", movement)
+        return Verdict(COUNT, "held", "doubling it shifts nothing beyond the pipeline's own noise")
+
+    def _control(self) -> Verdict:
+        experiment = self._experiment
+        movement = experiment.test("control") if self._split.audit.random else experiment.glance("control")
+        if not movement:
+            return self._report.unmoved()
+        return Verdict(CONTROL, "held", f"changing them moved {self._report.table_name(movement.table)}")
+
+    def _held(self, rule: str, probes: list[str]) -> Verdict:
+        moved = "nothing shifted beyond its own noise" if self._split.audit.random else "nothing moved"
+        return Verdict(rule, "held", f"{moved} in {', '.join(probes)}")

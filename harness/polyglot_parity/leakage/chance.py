@@ -1,0 +1,66 @@
+"""Tells a real shift from chance, where runs do not repeat exactly."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from polyglot_parity.arrays import Floats, from_numpy
+from polyglot_parity.leakage.watch import Sight
+from polyglot_parity.model.schema import Column
+
+PERMUTATIONS = 20_000
+MOST_ROWS = 200  # of each table, evenly spaced
+
+Cell = tuple[str, str, tuple[object, ...], str | None]  # table, column, key, and the text of a non-number
+
+
+def shift(before: Sequence[Sight], after: Sequence[Sight]) -> tuple[float, str]:
+    """The p-value of the largest shift in any cell between two groups of runs, and that cell's table."""
+    places, values = _varying([*before, *after])
+    if not places:
+        return 1.0, ""
+    scores = (values - values.mean(axis=0)) / values.std(axis=0)
+    signs = np.repeat([-1.0, 1.0], [len(before), len(after)])
+    shifts = np.abs(signs @ scores)
+    shuffled = np.random.default_rng(0).permuted(np.tile(signs, (PERMUTATIONS, 1)), axis=1)
+    largest = np.concatenate([np.abs(part @ scores).max(axis=1) for part in np.array_split(shuffled, 20)])
+    as_large = np.count_nonzero(largest >= shifts.max() - 1e-9)
+    # The earliest stage that shifts about as much, since later ones only follow it.
+    return (as_large + 1) / (PERMUTATIONS + 1), places[np.argmax(shifts >= 0.95 * shifts.max())][0]
+
+
+def trend(runs: Sequence[Sight]) -> str | None:
+    """The table of a cell that moves the same way in every run. For 14 runs, chance is 1 in 4e10."""
+    places, values = _varying(runs)
+    steady = np.abs(np.sign(np.diff(values, axis=0)).sum(axis=0)) == len(runs) - 1
+    return places[steady.argmax()][0] if steady.any() else None
+
+
+def _varying(runs: Sequence[Sight]) -> tuple[list[Cell], Floats]:
+    """The cells that move by more than rounding, as a matrix with a row for each run."""
+    found = [_cells(run) for run in runs]
+    places = list(dict.fromkeys(place for run in found for place in run))
+    values = np.array([[run.get(place, 0.0) for place in places] for run in found])
+    rules = [runs[0].schemas[table].columns.get(column, Column()) for table, column, _, _ in places]
+    allowed = [
+        rule.abs + rule.rel * size for rule, size in zip(rules, np.abs(values).max(axis=0), strict=True)
+    ]
+    moves = np.ptp(values, axis=0) > np.where([place[3] is None for place in places], allowed, 0)
+    return [place for place, moving in zip(places, moves, strict=True) if moving], values[:, moves]
+
+
+def _cells(run: Sight) -> dict[Cell, float]:
+    found: dict[Cell, float] = {}
+    for name, table in run.tables.items():
+        key = run.schemas[name].key
+        sample = np.arange(0, table.num_rows, math.ceil(table.num_rows / MOST_ROWS) or 1)
+        found[name, "", (), "rows"] = table.num_rows
+        for number, row in enumerate(table.take(from_numpy(sample)).to_pylist()):
+            at = tuple(row.get(column) for column in key) or (number,)
+            for column, value in row.items():
+                if column not in key and isinstance(value, int | float) and math.isfinite(value):
+                    found[name, column, at, None] = value
+                else:
+                    found[name, column, at, repr(value)] = 1.0
+    return found

@@ -1,0 +1,223 @@
+"""Inputs that differ only in their holdout rows.
+
+The holdout is replaced by canaries, which are the same in every probe, and a flood, which is not.
+A few of the canaries keep their features but take each probe's label, to show a row that sees its own.
+"""
+
+import threading
+from functools import cached_property
+
+import numpy as np
+from msgspec import structs
+from numpy.random import Generator, default_rng
+
+from polyglot_parity.arrays import Mask
+from polyglot_parity.leakage.dataset import Cells, Columns, cells, numbers
+from polyglot_parity.leakage.domains import in_order, new_names
+from polyglot_parity.leakage.labels import Labels
+from polyglot_parity.leakage.split import Split
+from polyglot_parity.model.outcome import Input, Job
+from polyglot_parity.sheet import fold
+
+CANARIES = 64
+SMALLEST_FLOOD = 600
+SPACING = 3  # every third of the first rows is a canary
+DISTANT = CANARIES * SPACING + 40  # the rows from here on are no canary's neighbours
+ENTITIES = 16
+GAP_SHARE = 0.8
+ROWS_PER_DRAW = 7  # so that a stream of random numbers that follows the row count is drawn afresh too
+
+
+class Probes:
+    """`draw` numbers the floods of a statistical test. The canaries are the same in all."""
+
+    def __init__(self, split: Split, draw: int = 0) -> None:
+        self.split, self._draw, audit = split, draw, split.audit
+        self._label, self._labels = fold(audit.label), Labels(split.train[audit.label])
+        self.size = CANARIES + max(2 * (len(split.train) + len(split.holdout)), SMALLEST_FLOOD)
+        # A causal pipeline may use every earlier row, so nothing before a canary may change.
+        self.canaries = np.arange(CANARIES) * (1 if audit.causal else SPACING)
+        self.own = self.canaries[-1:] if audit.causal else self.canaries[2::9]
+        self.fixed = np.setdiff1d(self.canaries, self.own)
+        self._lock = threading.Lock()
+        self._jobs: dict[str, Job] = {}
+
+    def job(self, probe: str, predicted: Cells | None = None) -> Job:
+        """`agree` and `disagree` need what the pipeline predicted for each row of `echo`."""
+        with self._lock:  # the implementations share their probes
+            if predicted is not None:
+                return self._build(probe, predicted)
+            if probe not in self._jobs:
+                self._jobs[probe] = self._build(probe, None)
+            return self._jobs[probe]
+
+    def rows(self, probe: str) -> int:
+        """How many holdout rows a probe has."""
+        return self.size * (2 if probe == "count" else 1) + ROWS_PER_DRAW * self._draw
+
+    def file_order(self, probe: str) -> np.ndarray:
+        """For each row of a shared file, its place among the training rows followed by the holdout's."""
+        train, audit = len(self.split.train), self.split.audit
+        places = np.arange(train + self.rows(probe))
+        if audit.causal or audit.time:
+            return places
+        spread = [np.linspace(0, 1, train, endpoint=False), np.linspace(0, 1, self.size)]
+        return np.concatenate(
+            [np.argsort(np.concatenate(spread), kind="stable"), places[train + self.size :]]
+        )
+
+    @cached_property
+    def ids(self) -> Cells:
+        return self._new_names(self.split.audit.id or "")
+
+    def _build(self, probe: str, predicted: Cells | None) -> Job:
+        split, rng = self.split, default_rng([2, self._draw])
+        changed = self._changes(probe, predicted, rng)
+        holdout = self._echo | {name: self._keep_canaries(name, column) for name, column in changed.items()}
+        size = self.rows(probe)
+        holdout = {name: np.resize(column, size) for name, column in holdout.items()}
+        holdout |= {name: column[:size] for name, column in self._serial.items()}
+        train = self._other_training(rng) if probe == "control" else split.train.columns
+        if split.cohort:
+            order = self.file_order(probe)
+            holdout = {name: np.concatenate([train[name], holdout[name]])[order] for name in train}
+        files = {split.inputs[1]: split.holdout.write(holdout)}
+        if probe == "control" and not split.cohort:
+            files[split.inputs[0]] = split.train.write(train)
+        inputs = {name: Input(split.job.inputs[name].path, content) for name, content in files.items()}
+        return structs.replace(split.job, inputs=split.job.inputs | inputs, case_id="")
+
+    def _changes(self, probe: str, predicted: Cells | None, rng: Generator) -> Columns:
+        side, _, part = probe.partition("_")
+        if side in ("low", "high"):
+            changed = self._extreme(side == "high", rng)
+            if part == "distant":
+                return {n: np.concatenate([self._echo[n][:DISTANT], c[DISTANT:]]) for n, c in changed.items()}
+            if not part and self.split.labelled:
+                changed[self._label] = self._labels.lopsided(side == "high", self.size, rng)
+            return changed
+        if predicted is not None:
+            labels = self._labels.following(predicted[: self.size], probe == "agree", rng)
+            # A few rows keep their labels, so that a metric that needs two classes still has them.
+            labels[1::20] = self._echo[self._label][1::20]
+            labels[self.own] = self._labels.levels[0 if probe == "agree" else -1]
+            return {self._label: labels}
+        if probe == "swayed":
+            name = self._weakest_feature()
+            scores = self.split.domains[name].scores(self._echo[name])
+            return {self._label: self._labels.ranked_like(scores, rng)}
+        if probe == "late":
+            return {name: Labels(self._pool(name)).opposed(self._echo[name]) for name in self._late}
+        return {}
+
+    def _keep_canaries(self, name: str, column: Cells) -> Cells:
+        kept = self.fixed if name in (self._label, *self._late) else self.canaries
+        column[kept] = self._echo[name][kept]
+        return column
+
+    @cached_property
+    def _echo(self) -> Columns:
+        """Training rows with a little noise."""
+        split, rng = self.split, default_rng([1, self._draw])
+        sources = rng.integers(len(split.train), size=self.size)
+        columns = self._context(sources, rng)
+        columns |= {
+            name: domain.near(split.train[name][sources], rng) for name, domain in split.domains.items()
+        }
+        for name, column in self._canary_rows().items():
+            columns[name][self.canaries] = column
+        return columns
+
+    def _context(self, sources: np.ndarray, rng: Generator) -> Columns:
+        """The columns that are not features. What no declaration describes comes from the real holdout."""
+        split = self.split
+        models = rng.integers(len(split.holdout), size=len(sources))
+        columns = {name: column[models] for name, column in split.holdout.columns.items()}
+        if split.labelled:
+            columns[self._label] = self._labels.of_rows(sources, rng)
+        return columns
+
+    def _canary_rows(self) -> Columns:
+        """Between two training rows of different labels, where a small shift changes a decision."""
+        split, rng, places = self.split, default_rng(0), self._labels.places
+        a, *others = rng.integers(len(split.train), size=(9, CANARIES))
+        b = np.choose((places[others] != places[a]).argmax(axis=0), others)
+        share = rng.random(CANARIES)
+        columns = self._context(a, rng)
+        nullable = [name for name, domain in split.domains.items() if domain.gap is not None]
+        unbounded = [name for name, domain in split.domains.items() if domain.unseen]
+        for name, domain in split.domains.items():
+            column = columns[name] = domain.between(split.train[name][a], split.train[name][b], share, rng)
+            if domain.unseen:
+                column[_turn(name, unbounded, 1)] = domain.unseen[0]
+            if domain.gap is not None:
+                column[_turn(name, nullable, 0)] = column[-2:] = domain.gap
+        return columns
+
+    def _extreme(self, high: bool, rng: Generator) -> Columns:
+        columns = {}
+        for name, domain in self.split.domains.items():
+            columns[name] = domain.extreme(high, self.size, rng)
+            if high and domain.gap is not None:
+                columns[name][rng.random(self.size) < GAP_SHARE] = domain.gap
+        for name in self.split.undeclared:
+            if len(seen := in_order(cells(set(self.split.holdout[name]) - {""}))):
+                columns[name] = np.repeat(seen[-1:] if high else seen[:1], self.size)
+        return columns
+
+    def _weakest_feature(self) -> str:
+        labels = self._labels.places - self._labels.places.mean()
+
+        def strength(name: str) -> float:
+            scores = self.split.domains[name].scores(self.split.train[name])
+            return abs(labels @ scores) / scores.std() if scores.min() < scores.max() else np.inf
+
+        return min(self.split.domains, key=strength)
+
+    def _other_training(self, rng: Generator) -> Columns:
+        train = self.split.train
+        features = {name: domain.near(train[name], rng) for name, domain in self.split.domains.items()}
+        return train.columns | features | {self._label: self._labels.mirrored(train[self._label])}
+
+    @cached_property
+    def _serial(self) -> Columns:
+        """Ids, entities and times: the same in every probe, and long enough for the longest."""
+        split, audit, size = self.split, self.split.audit, self.rows("count")
+        columns = {name: self._new_names(name) for name in split.undeclared if _counts(self._pool(name))}
+        if audit.entity and fold(audit.entity) not in split.domains:
+            entities = self._new_names(audit.entity)
+            shared = not _distinct(self._pool(audit.entity))
+            columns[fold(audit.entity)] = np.resize(entities[:ENTITIES], size) if shared else entities
+        if audit.time and split.times:
+            unique = audit.causal or _distinct(self._pool(audit.time))
+            new = split.times.following(size) if unique and fold(audit.time) not in split.domains else None
+            known = cells(sorted(split.holdout[audit.time], key=split.times.order.__getitem__))
+            spread = np.minimum(np.arange(size) * len(known) // self.size, len(known) - 1)
+            columns[fold(audit.time)] = cells(new) if new else known[spread]
+        return columns | ({fold(audit.id): self.ids} if audit.id else {})
+
+    @cached_property
+    def _late(self) -> list[str]:
+        return [name for name in self.split.late if name != self._label and any(self._pool(name))]
+
+    def _pool(self, name: str) -> Cells:
+        return np.concatenate([rows[name] for rows in (self.split.train, self.split.holdout) if name in rows])
+
+    def _new_names(self, name: str) -> Cells:
+        return new_names([text for text in self._pool(name) if text], self.rows("count"))
+
+
+def _turn(name: str, names: list[str], offset: int) -> Mask:
+    """A third of the canaries, shared among the named features."""
+    turn, third = np.divmod(np.arange(CANARIES), 3)
+    period = min(len(names), CANARIES // 3)
+    return np.asarray((third == offset) & (turn % period == names.index(name) % period))
+
+
+def _distinct(column: Cells) -> bool:
+    return len(set(column)) == len(column)
+
+
+def _counts(column: Cells) -> bool:
+    """Whether a column only numbers the rows, as an exported index does."""
+    return len(column) > 9 and bool((np.diff(np.sort(numbers(column))) == 1).all())

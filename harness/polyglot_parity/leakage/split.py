@@ -1,0 +1,125 @@
+"""Divides a suite's data into training and holdout rows, and checks that the declarations fit it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from polyglot_parity.cases import job_for, require_inputs
+from polyglot_parity.errors import UsageError
+from polyglot_parity.leakage.dataset import Dataset, cells, meaning, read_dataset, translated
+from polyglot_parity.leakage.domains import Domain, domain_of, in_order
+from polyglot_parity.leakage.times import Times, read_times
+from polyglot_parity.model.audit import Audit, Folds, Holdout, Predictions
+from polyglot_parity.model.outcome import Job
+from polyglot_parity.model.project import Project, Suite
+from polyglot_parity.sheet import fold
+from polyglot_parity.wording import listed
+
+
+@dataclass
+class Split:
+    """One way to hold rows out. All the other rows count as training, a validation cohort among them."""
+
+    job: Job
+    audit: Audit
+    predictions: Predictions
+    inputs: tuple[str, str]  # that of the training rows, and that of the holdout
+    train: Dataset
+    holdout: Dataset
+    cohort: str | None = None  # the column that marks the holdout, where both share a file
+    fold: str | None = None
+
+    def __post_init__(self) -> None:
+        audit = self.audit
+        if not any(self.train[audit.label]):
+            raise UsageError(f'{self.train.file}: no training row has a label in "{audit.label}"')
+        self.domains: dict[str, Domain] = {
+            fold(name): domain_of(name, feature, self.train, self.holdout)
+            for name, feature in audit.features.items()
+        }
+        self.times = self._read_times(audit.time) if audit.time else None
+        self.labelled = audit.label in self.holdout and any(self.holdout[audit.label])
+        self.late = [fold(name) for name in audit.late if name in self.holdout]
+        roles = [audit.id, audit.label, audit.entity, audit.time, self.cohort, *audit.late, *audit.features]
+        declared = {fold(name) for name in roles if name}
+        self.undeclared = [name for name in self.holdout.columns if name not in declared]
+
+    @property
+    def fitted(self) -> tuple[str, ...]:
+        """In cross-validation every fold trains something, so nothing fitted has to stay still."""
+        return () if self.fold else self.audit.fitted
+
+    @property
+    def title(self) -> str:
+        return self.job.case_id.rstrip("/")
+
+    def _read_times(self, name: str) -> Times:
+        for rows in (self.train, self.holdout):
+            if not all(rows[name]):
+                raise UsageError(f'{rows.place((rows[name] == "").argmax())}: the time "{name}" is empty')
+        try:
+            return read_times({*self.train[name], *self.holdout[name]})
+        except UsageError as error:
+            raise UsageError(f'{self.holdout.file}, column "{name}": {error}') from None
+
+
+def splits_of(project: Project, suite: Suite, audit: Audit) -> list[Split]:
+    cases = [suite.cases[name] for name in audit.cases] or [suite.default_case]
+    require_inputs(project, cases)
+    splits: list[Split] = []
+    try:
+        for job in (job_for(project, case) for case in cases):
+            if audit.holdout:
+                splits.append(_holdout(job, audit, audit.holdout))
+            if audit.folds:
+                splits += _folds(job, audit, audit.folds)
+        if audit.folds and not any(split.fold for split in splits):
+            raise UsageError(f'the input "{audit.folds.input}" has no column "{audit.folds.column}"')
+    except UsageError as error:
+        raise UsageError(f"suites.{suite.name}.audit does not fit the data: {error}.") from None
+    return splits
+
+
+def _shared_columns(audit: Audit) -> list[str]:
+    return [name for name in (audit.id, audit.entity, audit.time, *audit.features) if name]
+
+
+def _training(job: Job, audit: Audit, name: str, *also: str) -> Dataset:
+    return read_dataset(job.inputs[name], [*_shared_columns(audit), audit.label, *audit.late, *also])
+
+
+def _holdout(job: Job, audit: Audit, holdout: Holdout) -> Split:
+    if holdout.column:
+        rows = _training(job, audit, holdout.input, holdout.column)
+        train, held = _divide(rows, holdout.column, str(holdout.equals))
+        return Split(job, audit, audit.predictions, (holdout.input,) * 2, train, held, holdout.column)
+    others = [audit.train] if audit.train else [name for name in job.inputs if name != holdout.input]
+    if len(others) != 1:
+        fix = 'Add `train = "NAME"`' if others else "Give the holdout a `column` and `equals`"
+        raise UsageError(f"which input holds the training rows? {fix}")
+    train = _training(job, audit, others[0])
+    held = read_dataset(job.inputs[holdout.input], _shared_columns(audit))
+    return Split(job, audit, audit.predictions, (others[0], holdout.input), train, held)
+
+
+def _folds(job: Job, audit: Audit, folds: Folds) -> Iterator[Split]:
+    """The first fold and the last: what is fitted once, for the first, leaks into all but that one."""
+    rows = _training(job, audit, folds.input)
+    if folds.column not in rows:
+        return
+    names = in_order(cells(set(rows[folds.column]) - {""}))
+    if not len(names):
+        raise UsageError(f'{rows.file}: "{folds.column}" is empty')
+    for name in (names[0], names[-1]):
+        train, held = _divide(rows, folds.column, name)
+        predictions = folds.predictions or audit.predictions
+        yield Split(job, audit, predictions, (folds.input,) * 2, train, held, folds.column, name)
+
+
+def _divide(rows: Dataset, column: str, value: str) -> tuple[Dataset, Dataset]:
+    held = translated(rows[column], lambda text: meaning(text) == meaning(value)).astype(bool)
+    if held.all():
+        raise UsageError(f'{rows.file}: "{column}" is "{value}" in every row, so none is left to train on')
+    if not held.any():
+        found = listed(f'"{text}"' for text in sorted(set(rows[column])))
+        raise UsageError(f'{rows.file}: "{column}" is "{value}" in no row. It holds {found}')
+    return rows.where(~held), rows.where(held)
