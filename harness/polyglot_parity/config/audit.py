@@ -13,7 +13,9 @@ def resolve_audit(document: Document, suite: Suite, audit: Audit) -> Audit:
     for case in audit.cases:
         document.require((*key, "cases"), case, suite.cases, "a case of this suite")
     for inputs in [suite.cases[case].inputs for case in audit.cases] or [suite.inputs]:
-        for part, name in ({part: rows.input for part, rows in audit.parts.items()} | {"train": audit.train}).items():
+        for part, name in (
+            {part: rows.input for part, rows in audit.parts.items()} | {"train": audit.train}
+        ).items():
             if name is not None:
                 document.require((*key, part), name, inputs, "an input of this suite")
     if not audit.parts:

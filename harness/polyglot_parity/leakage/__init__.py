@@ -1,7 +1,7 @@
 """The leakage audit: change only the holdout, run again, and require that nothing learnt has moved."""
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 
@@ -12,11 +12,11 @@ from polyglot_parity.leakage.findings import Reporter
 from polyglot_parity.leakage.probes import Probes
 from polyglot_parity.leakage.rules import RULES, Verdict
 from polyglot_parity.leakage.signs import sign_verdicts
-from polyglot_parity.leakage.split import splits_of
+from polyglot_parity.leakage.split import Split, splits_of
 from polyglot_parity.model.project import Suite
 from polyglot_parity.model.report import AuditResult, RuleResult, status_of
 from polyglot_parity.runner import Runner
-from polyglot_parity.wording import listed
+from polyglot_parity.wording import count, listed
 
 GRAVITY = ("not checked", "held", "warning", "inconclusive", "broken")
 UNSEEN = (
@@ -30,7 +30,7 @@ def audit_suite(runner: Runner, suite: Suite) -> AuditResult:
     assert suite.audit
     started = time.perf_counter()
     splits = splits_of(runner.project, suite, suite.audit)
-    verdicts: list[tuple[str | None, Verdict]] = []
+    verdicts: dict[tuple[str, str | None], list[tuple[Split, Verdict]]] = defaultdict(list)
     runs: Counter[str] = Counter()
     pool = ThreadPoolExecutor(len(suite.implementations))
     try:
@@ -41,17 +41,16 @@ def audit_suite(runner: Runner, suite: Suite) -> AuditResult:
                 Examiner(each, Reporter(runner.project.root, split, each.name)) for each in experiments
             ]
             pending = [pool.submit(examiner.verdicts) for examiner in examiners]
-            verdicts += [(None, verdict) for verdict in (*declared_verdicts(split), *sign_verdicts(split))]
+            for verdict in (*declared_verdicts(split), *sign_verdicts(split)):
+                verdicts[verdict.rule, None].append((split, verdict))
             for experiment, future in zip(experiments, pending, strict=True):
-                verdicts += [(experiment.name, verdict) for verdict in future.result()]
+                for verdict in future.result():
+                    verdicts[verdict.rule, experiment.name].append((split, verdict))
                 runs[experiment.name] += experiment.runs
     finally:
         pool.shutdown(wait=False)  # after Ctrl-C its threads end only when the runner has closed
 
-    # Of several splits, the first with the gravest verdict speaks for each rule.
-    gravest: dict[tuple[str, str | None], Verdict] = {}
-    for name, verdict in sorted(verdicts, key=lambda found: -GRAVITY.index(found[1].status)):
-        gravest.setdefault((verdict.rule, name), verdict)
+    gravest = {key: _gravest(found) for key, found in verdicts.items()}
     order = [
         (rule, name) for rule in RULES for name in (*suite.implementations, None) if (rule, name) in gravest
     ]
@@ -62,3 +61,13 @@ def audit_suite(runner: Runner, suite: Suite) -> AuditResult:
         unseen += (f"what needs values beyond the holdout's own in the undeclared {listed(undeclared)}",)
     seconds = time.perf_counter() - started
     return AuditResult(suite.name, status_of(findings), rules, findings, unseen, dict(runs), seconds)
+
+
+def _gravest(found: list[tuple[Split, Verdict]]) -> Verdict:
+    """One split speaks for all. Where they agree it is the last, which is a fold if there are any."""
+    split, verdict = max(reversed(found), key=lambda pair: GRAVITY.index(pair[1].status))
+    if len(found) == 1 or verdict.status == "not checked":
+        return verdict
+    where = " ".join(filter(None, [split.title.partition("/")[2], split.fold and f"fold {split.fold}"]))
+    others = f" and {count(len(found) - 1, 'other split')}" if verdict.status == "held" else ""
+    return verdict._replace(detail=f"{verdict.detail} ({where or 'the holdout'}{others})")

@@ -15,7 +15,7 @@ class Examiner:
     def __init__(self, experiment: Experiment, reporter: Reporter) -> None:
         self._experiment, self._split, self._report = experiment, experiment.split, reporter
         self._label_probes = LABEL_PROBES if self._split.labelled else []
-        self._leaks = False
+        self._broken: set[str] = set()
 
     def verdicts(self) -> list[Verdict]:
         checks: dict[str, Callable[[], Verdict]] = {RUNS: self._runs, LABELS: self._labels}
@@ -40,7 +40,8 @@ class Examiner:
             verdict = check()
         except Undecided as undecided:
             return self._report.inconclusive(rule, undecided)
-        self._leaks |= verdict.status == "broken"
+        if verdict.status == "broken":
+            self._broken.add(rule)
         return verdict
 
     def _runs(self) -> Verdict:
@@ -68,6 +69,8 @@ class Examiner:
     def _values(self) -> Verdict:
         for side in ("low", "high"):
             if self._experiment.test(side) and (movement := self._by_values(side)):
+                if LABELS in self._broken:
+                    return Verdict(VALUES, "not checked", "a choice on the labels follows the values too")
                 return self._report.leak(VALUES, self._kind(side, movement), [*movement.jobs][-1], movement)
         return self._held(VALUES, ["low", "high"])
 
@@ -91,7 +94,7 @@ class Examiner:
         return self._held(LATE, ["late"])
 
     def _count(self) -> Verdict:
-        if self._leaks:
+        if self._broken:
             return Verdict(COUNT, "not checked", "more rows would only show the same leak")
         if not self._split.audit.random and not self._experiment.glance("count"):
             return self._held(COUNT, ["count"])

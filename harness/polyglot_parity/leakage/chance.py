@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -16,15 +17,17 @@ Cell = tuple[str, str, tuple[object, ...], str | None]  # table, column, key, an
 
 
 def shift(before: Sequence[Sight], after: Sequence[Sight]) -> tuple[float, str]:
-    """The p-value of the largest shift in any cell between two groups of runs, and that cell's table."""
-    places, values = _varying([*before, *after])
-    if not places:
+    """The p-value of the largest shift in any cell between pairs of runs, and that cell's table."""
+    places, values, rounding = _varying([*before, *after])
+    gaps = values[len(before) :] - values[: len(before)]
+    gaps[np.abs(gaps) <= rounding] = 0
+    if not gaps.any():
         return 1.0, ""
-    scores = (values - values.mean(axis=0)) / values.std(axis=0)
-    signs = np.repeat([-1.0, 1.0], [len(before), len(after)])
-    shifts = np.abs(signs @ scores)
-    shuffled = np.random.default_rng(0).permuted(np.tile(signs, (PERMUTATIONS, 1)), axis=1)
-    largest = np.concatenate([np.abs(part @ scores).max(axis=1) for part in np.array_split(shuffled, 20)])
+    scores = gaps / np.linalg.norm(gaps, axis=0).clip(min=np.finfo(float).tiny)
+    shifts = np.abs(scores.sum(axis=0))
+    # If the probe changes nothing, the two runs of a pair could as well have been the other way round.
+    swaps = np.random.default_rng(0).choice([-1.0, 1.0], (20, PERMUTATIONS // 20, len(before)))
+    largest = np.concatenate([np.abs(part @ scores).max(axis=1) for part in swaps])
     as_large = np.count_nonzero(largest >= shifts.max() - 1e-9)
     # The earliest stage that shifts about as much, since later ones only follow it.
     return (as_large + 1) / (PERMUTATIONS + 1), places[np.argmax(shifts >= 0.95 * shifts.max())][0]
@@ -32,13 +35,13 @@ def shift(before: Sequence[Sight], after: Sequence[Sight]) -> tuple[float, str]:
 
 def trend(runs: Sequence[Sight]) -> str | None:
     """The table of a cell that moves the same way in every run. For 14 runs, chance is 1 in 4e10."""
-    places, values = _varying(runs)
+    places, values, _ = _varying(runs)
     steady = np.abs(np.sign(np.diff(values, axis=0)).sum(axis=0)) == len(runs) - 1
     return places[steady.argmax()][0] if steady.any() else None
 
 
-def _varying(runs: Sequence[Sight]) -> tuple[list[Cell], Floats]:
-    """The cells that move by more than rounding, as a matrix with a row for each run."""
+def _varying(runs: Sequence[Sight]) -> tuple[list[Cell], Floats, Floats]:
+    """The cells that move by more than rounding, their values in each run, and that rounding."""
     found = [_cells(run) for run in runs]
     places = list(dict.fromkeys(place for run in found for place in run))
     values = np.array([[run.get(place, 0.0) for place in places] for run in found])
@@ -46,8 +49,9 @@ def _varying(runs: Sequence[Sight]) -> tuple[list[Cell], Floats]:
     allowed = [
         rule.abs + rule.rel * size for rule, size in zip(rules, np.abs(values).max(axis=0), strict=True)
     ]
-    moves = np.ptp(values, axis=0) > np.where([place[3] is None for place in places], allowed, 0)
-    return [place for place, moving in zip(places, moves, strict=True) if moving], values[:, moves]
+    rounding = np.where([place[3] is None for place in places], allowed, 0)
+    moves = np.ptp(values, axis=0) > rounding
+    return list(compress(places, moves)), values[:, moves], rounding[moves]
 
 
 def _cells(run: Sight) -> dict[Cell, float]:

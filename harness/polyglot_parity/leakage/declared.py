@@ -32,7 +32,12 @@ def _undeclared(rule: str, key: str) -> Verdict:
 
 def _broken(split: Split, rule: str, detail: str, fix: str, *grids: Grid) -> Verdict:
     title, facts = f'the data breaks the rule "{rule}"', (("Usual fix", fix),)
-    return Verdict(rule, "broken", detail, Finding("LEAK", Exit.FINDING, split.title, title, grids, facts))
+    return Verdict(
+        rule,
+        "broken",
+        detail,
+        Finding("LEAK", Exit.FINDING, split.title, title, grids, facts, kind=split.title),
+    )
 
 
 def _entities(split: Split, name: str) -> Verdict:

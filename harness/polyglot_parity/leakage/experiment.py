@@ -13,7 +13,7 @@ from polyglot_parity.model.outcome import Answered, Job, Outcome, Rejected
 from polyglot_parity.runner import Runner
 
 # A cheap round clears most probes. Only the second, on new floods, can convict.
-FIRST_DRAWS, SECOND_DRAWS = range(8), range(8, 20)
+FIRST_DRAWS, SECOND_DRAWS = range(8), range(8, 28)
 SUSPICIOUS, CLEARED, CONVICTED = 0.05, 0.01, 1e-4
 TREND_RUNS = 14
 

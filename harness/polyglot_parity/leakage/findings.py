@@ -86,7 +86,9 @@ class Reporter:
         facts += [("Confirmed", movement.proof), ("Likely kind", likely), ("Usual fix", fix)]
         facts.append(self._reproduce(movement.jobs))
         title = f'{self._name} breaks the rule "{rule}"'
-        finding = Finding("LEAK", Exit.FINDING, self._split.title, title, (grid,), tuple(facts))
+        finding = Finding(
+            "LEAK", Exit.FINDING, self._split.title, title, (grid,), tuple(facts), kind=self._split.title
+        )
         return Verdict(rule, "broken", f"{places[0]} moved in {probe}", finding)
 
     def inconclusive(self, rule: str, undecided: Undecided) -> Verdict:

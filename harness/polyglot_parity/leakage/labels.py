@@ -34,7 +34,7 @@ class Labels:
     def ranked_like(self, scores: Floats, rng: Generator) -> Cells:
         """Distributed as in training, and in the order of the scores."""
         order = np.lexsort((rng.random(len(scores)), scores))
-        return self._ranked.take(np.argsort(order) * len(self._ranked) // len(scores))
+        return cells(self._ranked[np.argsort(order) * len(self._ranked) // len(scores)])
 
     def following(self, predicted: Cells, agree: bool, rng: Generator) -> Cells:
         """As the pipeline predicts, or the opposite way."""
@@ -42,7 +42,7 @@ class Labels:
         if np.isnan(scores).all() and (places < 0).all():  # decisions in words of the pipeline's own
             scores = np.unique(predicted, return_inverse=True)[1].astype(float)
         elif (places[predicted != ""] >= 0).all() and np.isnan(scores).all():
-            return self.levels.take(places + (not agree), mode="wrap")
+            return cells(self.levels[(places + (not agree)) % len(self.levels)])
         return self.ranked_like(scores if agree else -scores, rng)
 
     def lopsided(self, high: bool, size: int, rng: Generator) -> Cells:

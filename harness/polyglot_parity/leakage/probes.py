@@ -22,7 +22,8 @@ from polyglot_parity.sheet import fold
 CANARIES = 64
 SMALLEST_FLOOD = 600
 SPACING = 3  # every third of the first rows is a canary
-DISTANT = CANARIES * SPACING + 40  # the rows from here on are no canary's neighbours
+NEIGHBOURS = 40  # rows further than this from every canary are distant
+LEAD = 300  # rows before the canaries of a random pipeline, to move them along its stream of numbers
 ENTITIES = 16
 GAP_SHARE = 0.8
 ROWS_PER_DRAW = 7  # so that a stream of random numbers that follows the row count is drawn afresh too
@@ -34,9 +35,13 @@ class Probes:
     def __init__(self, split: Split, draw: int = 0) -> None:
         self.split, self._draw, audit = split, draw, split.audit
         self._label, self._labels = fold(audit.label), Labels(split.train[audit.label])
-        self.size = CANARIES + max(2 * (len(split.train) + len(split.holdout)), SMALLEST_FLOOD)
+        self._lead = LEAD if audit.random else 0
+        flood = max(2 * (len(split.train) + len(split.holdout)), SMALLEST_FLOOD)
+        self.size = CANARIES + flood + 3 * self._lead
         # A causal pipeline may use every earlier row, so nothing before a canary may change.
-        self.canaries = np.arange(CANARIES) * (1 if audit.causal else SPACING)
+        self.canaries = self._lead + (
+            np.arange(CANARIES) if audit.causal else np.arange(CANARIES) * SPACING + 1
+        )
         self.own = self.canaries[-1:] if audit.causal else self.canaries[2::9]
         self.fixed = np.setdiff1d(self.canaries, self.own)
         self._lock = threading.Lock()
@@ -78,11 +83,15 @@ class Probes:
         holdout = {name: np.resize(column, size) for name, column in holdout.items()}
         holdout |= {name: column[:size] for name, column in self._serial.items()}
         train = self._other_training(rng) if probe == "control" else split.train.columns
+        if self._draw and not (split.audit.causal or split.audit.time):
+            # From any fixed order, a seeded shuffle of all rows would favour some orders of these.
+            order = default_rng([3, self._draw]).permutation(len(split.train))
+            train = {name: column[order] for name, column in train.items()}
         if split.cohort:
             order = self.file_order(probe)
             holdout = {name: np.concatenate([train[name], holdout[name]])[order] for name in train}
         files = {split.inputs[1]: split.holdout.write(holdout)}
-        if probe == "control" and not split.cohort:
+        if train is not split.train.columns and not split.cohort:
             files[split.inputs[0]] = split.train.write(train)
         inputs = {name: Input(split.job.inputs[name].path, content) for name, content in files.items()}
         return structs.replace(split.job, inputs=split.job.inputs | inputs, case_id="")
@@ -92,7 +101,8 @@ class Probes:
         if side in ("low", "high"):
             changed = self._extreme(side == "high", rng)
             if part == "distant":
-                return {n: np.concatenate([self._echo[n][:DISTANT], c[DISTANT:]]) for n, c in changed.items()}
+                far = self.canaries[-1] + NEIGHBOURS
+                return {n: np.concatenate([self._echo[n][:far], c[far:]]) for n, c in changed.items()}
             if not part and self.split.labelled:
                 changed[self._label] = self._labels.lopsided(side == "high", self.size, rng)
             return changed
@@ -113,6 +123,7 @@ class Probes:
     def _keep_canaries(self, name: str, column: Cells) -> Cells:
         kept = self.fixed if name in (self._label, *self._late) else self.canaries
         column[kept] = self._echo[name][kept]
+        column[: self._lead] = self._echo[name][: self._lead]
         return column
 
     @cached_property

@@ -26,7 +26,9 @@ def sign_verdicts(split: Split) -> list[Verdict]:
 
 
 def _warning(split: Split, rule: str, detail: str, title: str, grid: Grid, advice: str) -> Verdict:
-    finding = Finding("WARNING", Exit.VERIFIED, split.title, title, (grid,), (("Check", advice),))
+    finding = Finding(
+        "WARNING", Exit.VERIFIED, split.title, title, (grid,), (("Check", advice),), kind=split.title
+    )
     return Verdict(rule, "warning", detail, finding)
 
 

@@ -7,7 +7,7 @@ import jinja2
 
 from polyglot_parity.model.report import GOLDEN, CaseResult, Report, Series
 from polyglot_parity.report import outline, plot
-from polyglot_parity.report.wording import VERDICTS, totals, who_ran
+from polyglot_parity.report.wording import VERDICTS, totals, unseen, who_ran
 from polyglot_parity.wording import count
 
 MOST = {
@@ -49,6 +49,7 @@ def render(report: Report) -> str:
         verdict=VERDICTS[report.exit_code],
         totals=totals(report),
         who_ran=who_ran(report),
+        unseen=unseen(report),
         cases={case.id: case for case in report.cases},
         usages=_usages(report),
     )

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from polyglot_parity.errors import Exit
 from polyglot_parity.model.report import AuditResult, Finding, Report
 from polyglot_parity.report import outline
-from polyglot_parity.report.wording import VERDICTS, totals, who_ran
+from polyglot_parity.report.wording import VERDICTS, totals, unseen, who_ran
 from polyglot_parity.wording import count, listed
 
 # Bytes for each part. Together they stay under the 65,536 characters that GitHub allows a comment.
@@ -30,7 +30,7 @@ def render(report: Report) -> str:
     findings = outline.leading(report)
     detailed = _fitting(map(_finding, findings), ROOM["findings"])
     headlines = [f"- {_headline(finding)}" for finding in findings[len(detailed) :]]
-    unseen = [f"- {_code(blind_spot)}" for blind_spot in outline.unseen(report)]
+    blind_spots = [f"- {_code(blind_spot)}" for blind_spot in unseen(report)]
     blocks = [
         f"## {MARKS[report.exit_code]} {VERDICTS[report.exit_code]}: {totals(report)}",
         _part("", [f"- {_code(line)}" for line in who_ran(report)], "ran"),
@@ -38,7 +38,7 @@ def render(report: Report) -> str:
         _part("More findings", headlines, "headlines"),
         _part("Cases", list(_cases(report)), "cases"),
         _part("Audits", [line for audit in report.audits for line in _audit(audit)], "audits"),
-        _part("What no rerun can see", unseen, "unseen"),
+        _part("What no rerun can see", blind_spots, "unseen"),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 

@@ -1,0 +1,1 @@
+"""A corpus of leaky pipelines, their clean twins, and clean but awkward ones, for measuring `audit`."""

@@ -1,0 +1,13 @@
+"""The whole corpus."""
+
+from . import awkward, choices, neighbours, statistics
+from .corpus import CORPUS, Entry
+
+__all__ = ["CORPUS", "awkward", "choices", "neighbours", "statistics"]
+
+ON_RUMALE = {
+    "Statistics from all rows": ["standard_scaler", "min_max_scaler", "label_encoder"],
+    "Fitting at prediction time": ["fit_transform"],
+    "Choices on the holdout": ["threshold", "reg_param"],
+}
+CORPUS |= {f"rumale_{name}": Entry(kind, None, {}) for kind, names in ON_RUMALE.items() for name in names}
