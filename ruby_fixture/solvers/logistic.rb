@@ -9,13 +9,16 @@ class Logistic
   # The share of the loss that one more Newton step would remove. Sound fits stay under 1e-7.
   UNFINISHED = 1e-5
   WIDEST_ERROR_BAR = 5e-3
+  ROUGH = 5e-4
 
   # `step` leads from the weights to the optimum, by Newton's estimate.
   attr_reader :estimator, :step
 
-  def self.fit(x, y, reg_param, max_iter = 1000)
-    estimator = Rumale::LinearModel::LogisticRegression.new(reg_param:, max_iter:, tol: 1e-8)
-    new(estimator.fit(x, Numo::Int32.cast(y)), x, y, reg_param)
+  # Where features are nearly collinear the loss is so flat that Rumale stops far off. It is then run on.
+  def self.fit(x, y, reg_param, max_iter = 1000, tol: 1e-8)
+    estimator = Rumale::LinearModel::LogisticRegression.new(reg_param:, max_iter:, tol:)
+    fitted = new(estimator.fit(x, Numo::Int32.cast(y)), x, y, reg_param)
+    fitted.step.abs.max > ROUGH && tol > 1e-14 ? fit(x, y, reg_param, max_iter, tol: 1e-14) : fitted
   end
 
   def initialize(estimator, x, y, reg_param)
