@@ -1,9 +1,9 @@
 """The whole corpus."""
 
-from . import awkward, choices, neighbours, statistics
+from . import afterwards, awkward, choices, neighbours, statistics
 from .corpus import CORPUS, Entry
 
-__all__ = ["CORPUS", "awkward", "choices", "neighbours", "statistics"]
+__all__ = ["CORPUS", "afterwards", "awkward", "choices", "neighbours", "statistics"]
 
 ON_RUMALE = {
     "Statistics from all rows": ["standard_scaler", "min_max_scaler", "label_encoder"],

@@ -3,6 +3,8 @@
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -40,3 +42,12 @@ def test_the_old_rumale_still_matches_the_upgrade_example(tmp_path):
     example = Folder(shutil.copytree(ROOT / "examples/two_rumales", tmp_path / "example", ignore=ignore))
     example.replace("polyglot-parity.toml", '["old", "new"]', '["old"]')
     example.parity("check", BUNDLE_PATH=str(ROOT / "vendor/bundle")).expect(0, "3 passed")
+
+
+def test_the_uci_pupils_pass_without_their_term_grades(tmp_path, data):
+    ignore = shutil.ignore_patterns("golden", "students.csv")
+    example = Folder(shutil.copytree(ROOT / "examples/uci", tmp_path / "uci", ignore=ignore))
+    subprocess.run([sys.executable, example / "prepare.py", data / "uci_student/student-mat.csv"], check=True)
+    gems = {"BUNDLE_GEMFILE": str(ROOT / "Gemfile")}
+    example.parity("update", **gems).expect(0, "1 new")
+    example.parity("audit", "with_grades", **gems).expect(1, "G1 and G2: known only after the outcome")

@@ -186,9 +186,14 @@ class Probes:
         return min(self.split.domains, key=strength)
 
     def _other_training(self, rng: Generator) -> Columns:
+        """The labels mirrored, and a third of the rows pulled towards each feature's largest value."""
         train = self.split.train
-        features = {name: domain.near(train[name], rng) for name, domain in self.split.domains.items()}
-        return train.columns | features | {self._label: self._labels.mirrored(train[self._label])}
+        columns = train.columns | {self._label: self._labels.mirrored(train[self._label])}
+        for name, domain in self.split.domains.items():
+            column = columns[name] = train[name].copy()
+            largest = np.repeat(column[[domain.scores(column).argmax()]], len(column[::3]))
+            column[::3] = domain.between(column[::3], largest, np.full(len(largest), 0.7), rng)
+        return columns
 
     @cached_property
     def _serial(self) -> Columns:
