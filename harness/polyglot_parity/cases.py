@@ -32,11 +32,11 @@ def select(project: Project, patterns: Sequence[str], *, also: Sequence[str] = (
     return [case for case in cases if matches(case.id, patterns)]
 
 
-def take_shard(cases: Sequence[Case], index: int, count: int) -> tuple[list[Case], Shard]:
+def take_shard(cases: Sequence[Case], index: int, count: int, state: str) -> tuple[list[Case], Shard]:
     """Deal the cases out in the order of their ids, which no file order or machine changes."""
     ids = sorted(case.id for case in cases)
     dealt = set(ids[index - 1 :: count])
-    shard = Shard(index, count, selection_digest(ids), len(ids))
+    shard = Shard(index, count, selection_digest(ids), len(ids), state)
     return [case for case in cases if case.id in dealt], shard
 
 

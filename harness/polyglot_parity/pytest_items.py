@@ -23,10 +23,13 @@ from polyglot_parity.model.report import CaseResult, Finding, make_report, worst
 from polyglot_parity.report.terminal import findings_text
 from polyglot_parity.report.wording import who_ran
 from polyglot_parity.runner import Runner
+from polyglot_parity.signals import unwind_on_termination
 
 
 class ParityFile(pytest.File):
     """Owns the workers, which stay warm from one item to the next."""
+
+    absent: list[str]  # the implementations that the latest item did not run
 
     def collect(self) -> Iterator[pytest.Item]:
         self.without = self.config.getoption("parity_without")
@@ -52,6 +55,7 @@ class ParityFile(pytest.File):
     def setup(self) -> None:
         chosen = [item for item in self.session.items if isinstance(item, ParityItem) and item.parent is self]
         workload = {name: 1 for item in chosen for name in item.needs if name not in self.without}
+        unwind_on_termination()
         self._results: dict[str, CaseResult] = {}
         self._resources = contextlib.ExitStack()
         self._runner = self._resources.enter_context(Runner(self.project, workload))
@@ -73,6 +77,7 @@ class ParityFile(pytest.File):
                 self._runner, plan, job, {name: self._runner.submit(name, job) for name in plan.live}
             )
         self._results[case.id] = result
+        self.absent = list(plan.absent)
         if result.status == "skipped":
             pytest.skip("; ".join(who_ran(make_report("check", cases=[result]))))
         return result.findings
@@ -90,10 +95,13 @@ class ParityItem(pytest.Item):
         self.add_marker("parity")
 
     def runtest(self) -> None:
+        assert isinstance(self.parent, ParityFile)
+        self.parent.absent = []
         try:
             findings = self._verify()
         except ParityError as error:
             findings = [Finding("ERROR", error.exit_code, "", str(error))]
+        self.user_properties += [("parity_not_run", name) for name in self.parent.absent]
         _fail_on(findings)
         if findings:
             self.warn(pytest.PytestWarning(click.unstyle(findings_text(findings))))

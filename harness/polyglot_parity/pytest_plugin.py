@@ -29,3 +29,15 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     from polyglot_parity.pytest_items import ParityFile
 
     return ParityFile.from_parent(parent, path=file_path)
+
+
+def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
+    reports = [*terminalreporter.getreports("passed"), *terminalreporter.getreports("failed")]
+    absent = [
+        name
+        for report in reports
+        for key, name in getattr(report, "user_properties", ())
+        if key == "parity_not_run"
+    ]
+    for name in dict.fromkeys(absent):
+        terminalreporter.line(f"polyglot-parity: not run: {name} (in {absent.count(name)} of the cases)")

@@ -11,6 +11,9 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from ..shared.features import Array, with_intercept
 from .linear import require_independent
 
+# The weights grow as this share shrinks, and their rounding error as its square.
+OWN_VARIANCE = 1e-4
+
 
 @dataclass(frozen=True)
 class Discriminant:
@@ -21,8 +24,8 @@ class Discriminant:
     def fit(cls, x: Array, classes: Array, names: Sequence[str]) -> "Discriminant":
         with warnings.catch_warnings(action="ignore"):  # a class of one row is valid
             estimator = LinearDiscriminantAnalysis(solver="lsqr").fit(x, classes)
-        message = "follows from the class and other features, so the covariance is singular; remove it"
-        require_independent(estimator.covariance_, names, message)
+        message = "follows from the class and other features, so the covariance is nearly singular; remove it"
+        require_independent(estimator.covariance_, names, message, OWN_VARIANCE)
         weights = np.column_stack([estimator.intercept_, estimator.coef_])
         if len(weights) == 1:  # of two classes, scikit-learn keeps only the difference
             weights = np.vstack([np.zeros_like(weights), weights])

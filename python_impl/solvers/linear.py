@@ -11,19 +11,21 @@ from ..shared.refusal import Refusal
 OWN_VARIANCE = 1e-6
 
 
-def dependent_columns(covariance: Array) -> Array:
+def dependent_columns(covariance: Array, own: float = OWN_VARIANCE) -> Array:
     """Of standardised columns, those that the earlier ones determine."""
     rest = covariance.copy()
     dependent = np.zeros(len(rest), dtype=bool)
     for j in range(len(rest)):
-        dependent[j] = rest[j, j] <= OWN_VARIANCE
+        dependent[j] = rest[j, j] <= own
         if not dependent[j]:
             rest -= np.outer(rest[j], rest[j] / rest[j, j])
     return dependent
 
 
-def require_independent(covariance: Array, names: Sequence[str], message: str) -> None:
-    dependent = [name for name, flag in zip(names, dependent_columns(covariance), strict=True) if flag]
+def require_independent(
+    covariance: Array, names: Sequence[str], message: str, own: float = OWN_VARIANCE
+) -> None:
+    dependent = [name for name, flag in zip(names, dependent_columns(covariance, own), strict=True) if flag]
     if dependent:
         raise Refusal.of("collinear_features", message, dependent)
 

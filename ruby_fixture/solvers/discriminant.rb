@@ -5,6 +5,9 @@ require_relative "linear"
 
 # Linear discriminant analysis on standardised features, with a pooled covariance divided by n.
 class Discriminant
+  # The weights grow as this share shrinks, and their rounding error as its square.
+  OWN_VARIANCE = 1e-4
+
   # Both have a row for each class. The weights are its log odds against the first, intercept first.
   attr_reader :means, :weights
 
@@ -14,8 +17,8 @@ class Discriminant
     members = (0..classes.max).map { |number| classes.eq(number).where }
     @means = Features.stack(members.map { |rows| x[rows, true].mean(axis: 0) }).transpose.dup
     covariance = Linear.gram(x - means[classes, true]) / classes.size
-    message = "follows from the class and other features, so the covariance is singular; remove it"
-    Linear.require_independent(covariance, names, message)
+    message = "follows from the class and other features, so the covariance is nearly singular; remove it"
+    Linear.require_independent(covariance, names, message, OWN_VARIANCE)
     scores = class_scores(Linear.cholesky(covariance), members.map(&:size))
     @weights = scores - scores[0, true]
   end

@@ -11,10 +11,10 @@ module Linear
   module_function
 
   # Of standardised columns, those that the earlier ones determine.
-  def dependent_columns(covariance) = cholesky(covariance, OWN_VARIANCE).diagonal.to_a.map(&:zero?)
+  def dependent_columns(covariance, own = OWN_VARIANCE) = cholesky(covariance, own).diagonal.to_a.map(&:zero?)
 
-  def require_independent(covariance, names, message)
-    dependent = names.zip(dependent_columns(covariance)).select(&:last).map(&:first)
+  def require_independent(covariance, names, message, own = OWN_VARIANCE)
+    dependent = names.zip(dependent_columns(covariance, own)).select(&:last).map(&:first)
     raise Refusal.of("collinear_features", message, dependent) if dependent.any?
   end
 

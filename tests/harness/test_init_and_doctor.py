@@ -124,3 +124,21 @@ def test_doctor_gives_the_fix_for_each_problem(twins):
         "git restore",
         "polyglot-parity update s",
     )
+
+
+def test_doctor_runs_a_suite_that_is_only_audited(folder):
+    folder.parity("init").expect(0)
+    for case in ("baseline", "more_hours", "blank_cell"):
+        folder.replace("polyglot-parity.toml", f"{case} = ", "# ")
+    folder.parity("doctor").expect(0)
+    folder.write("example/port.py", "syntax error")
+    folder.parity("doctor").expect(3, "port exited with status 1")
+
+
+def test_init_writes_no_configuration_that_would_not_load(folder):
+    folder.write("in.csv", "id,x\na,1\n")
+    copy = "cp {input} {output}/t.csv"
+    folder.parity("init", "--input", "in.csv", "--impl", f"a={copy}", "--impl", f"A={copy}").expect(
+        2, "letter case"
+    )
+    assert not (folder / "polyglot-parity.toml").exists()

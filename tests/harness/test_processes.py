@@ -252,3 +252,22 @@ def test_progress_shows_on_a_terminal_only(twins):
     os.close(screen)
     assert b"checking [" in shown
     assert b"3 passed" in shown
+
+
+def test_a_verdict_that_cannot_be_printed_is_not_a_finding(twins):
+    closed, pipe = os.pipe()
+    os.close(closed)
+    with open("/dev/full", "w") as full, open(pipe, "w") as broken:
+        for stdout, stderr in ((full, full), (full, subprocess.DEVNULL), (broken, subprocess.DEVNULL)):
+            assert (
+                subprocess.run([*COMMAND, "check"], cwd=twins.path, stdout=stdout, stderr=stderr).returncode
+                == 3
+            )
+
+
+def test_one_report_that_cannot_be_written_leaves_no_other_stale(twins):
+    twins.parity("check", "--junit", "report.xml").expect(0)
+    twins.tweak("b", "stats[1][1] += 1").parity(
+        "check", "--json", "/dev/full", "--junit", "report.xml"
+    ).expect(3)
+    assert "b moved" in (twins / "report.xml").read_text()

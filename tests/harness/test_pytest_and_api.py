@@ -38,6 +38,7 @@ def test_failures_read_as_on_the_command_line_and_can_be_selected(twins):
 
 def test_orphans_state_and_bad_configuration_fail(twins):
     run_pytest(twins, "--parity-changed").expect(0, "3 skipped")
+    run_pytest(twins, "--parity-without", "b").expect(0, "not run: b (in 3 of the cases)")
     twins.tweak("b", "stats[1][1] += len(served) > 3")
     run_pytest(twins).expect(1, "UNSTABLE s/base")
     run_pytest(twins, "--parity-without", "b").expect(1, "STALE")
@@ -97,6 +98,8 @@ def test_a_report_is_true_only_when_verified(twins):
     assert "DRIFT  s/base: b moved" in polyglot_parity.as_text(report)
     with pytest.raises(polyglot_parity.UsageError, match="selects no case"):
         polyglot_parity.check("nothing", root=twins.path)
+    with pytest.raises(polyglot_parity.UsageError, match="does not exist"):
+        polyglot_parity.check(root=twins / "mistyped")
 
 
 def test_the_assertion_on_two_tables(tmp_path):

@@ -91,3 +91,32 @@ def test_merge_keeps_failures_and_an_empty_shard_is_fine(twins):
 @pytest.mark.parametrize("shard", ["0/2", "3/2", "two"])
 def test_shards_count_from_one(twins, shard):
     twins.parity("check", "--shard", shard).expect(2, "I from 1 to N")
+
+
+def test_a_linked_script_is_a_source_and_the_goldens_are_not(twins):
+    (twins / "b.py").rename(twins / "real.py")
+    (twins / "b.py").symlink_to("real.py")
+    twins.write("lock.json", "{}")
+    twins.configure('sources = ["b.py"]', 'sources = ["**/*.json"]').parity("update").expect(0)
+    twins.parity("check", "--without", "b").expect(0)
+    twins.append("real.py", "# edited")
+    twins.parity("check", "--without", "b").expect(3, "its sources or its command have changed")
+
+
+def test_an_implementation_that_leaves_a_suite_is_named_until_update(twins):
+    twins.configure('["a", "b"]', '["a"]').parity("check").expect(0, "DROPPED s: b was stamped here")
+    twins.parity("update").expect(0)
+    assert "DROPPED" not in twins.parity("check").expect(0).text
+
+
+def test_shards_of_different_code_do_not_merge_into_a_pass(twins):
+    twins.parity("check", "--shard", "1/2", "--json", "1.json").expect(0)
+    twins.tweak("b", "stats[1][1] += request['params']['scale'] - 1")
+    twins.parity("check", "--shard", "2/2", "--json", "2.json").expect(0)
+    twins.parity("merge", "1.json", "2.json").expect(3, "different sources, inputs or goldens")
+
+
+def test_one_whole_check_merges_but_two_do_not(twins):
+    twins.parity("check", "--json", "1.json").expect(0)
+    twins.parity("merge", "1.json").expect(0, "3 passed")
+    twins.parity("merge", "1.json", "1.json").expect(3, "neither one whole check nor its shards")

@@ -187,6 +187,7 @@ def test_two_branches_that_each_add_a_case_merge_without_conflict(twins):
 
 def test_show_against_a_commit_gives_old_and_new_values_and_the_reason(twins):
     git(Folder(twins.path.parent), "init")
+    twins.write(".gitattributes", "golden export-ignore\n")
     commit(twins)
     twins.parity("show", "--against", "HEAD").expect(0, "No golden has changed")
     twins.tweak("ab", "stats[1][2] = 9").configure("double =", "twice =").configure(
@@ -202,6 +203,10 @@ def test_show_against_a_commit_gives_old_and_new_values_and_the_reason(twins):
         "NEW s/twice",
     )
     twins.parity("show", "--against=--output=x").expect(2, "Git cannot read")
+    commit(twins)
+    twins.tweak("ab", "stats[1][2] = 9 + ('b' in sys.argv[0] and request['params']['scale'] == 2)")
+    twins.configure("twice = {", 'twice = { known = { b = "half done" },').parity("update").expect(0)
+    twins.parity("show", "--against", "HEAD").expect(0, "b is now known to differ: half done", "x 9 10 +1")
 
 
 def test_a_crlf_checkout_in_an_odd_folder_under_the_c_locale(twins, tmp_path):

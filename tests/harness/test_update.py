@@ -179,3 +179,23 @@ def test_show_prints_goldens_and_fails_without_one(twins):
     twins.parity("show", "golden/s/base/stats.parquet").expect(0, "x 26.0 3")
     twins.append(TOML, "new = {}\n")
     twins.parity("show").expect(1, "s/new: no golden")
+
+
+def test_prune_leaves_the_user_s_own_files(twins):
+    notes = [twins.write(f"golden/{name}", "mine") for name in ("notes/2024/a.txt", "s/double/why.md")]
+    twins.configure("double = {", "# {").parity("update", "--prune").expect(0, "1 pruned")
+    assert all(path.is_file() for path in notes)
+    twins.parity("check").expect(0)
+
+
+def test_a_new_golden_is_confirmed_in_a_fresh_process_of_every_implementation(unrecorded):
+    unrecorded.tweak("b", "stats[1][1] += len(served) == 1 and request['params']['scale'] == 2")
+    unrecorded.parity("update").expect(3, "UNSTABLE s/double: b gives one result in a warm worker")
+
+
+def test_what_json_cannot_hold_never_reaches_a_golden(twins):
+    twins.tweak("ab", "stats[1][2] = 9").parity("update", "--reason", "caf\udce9").expect(0)
+    twins.parity("show", "s/base").expect(0, "Reason: caf?")
+    for threshold in ("inf", "nan"):
+        twins.create().configure("abs = 1e-3", f"abs = 1e-3, thresholds = [{threshold}]")
+        twins.parity("update").expect(2, "thresholds")

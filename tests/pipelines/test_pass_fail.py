@@ -84,8 +84,9 @@ def test_python_fits_the_input_on_which_rumale_overflows():
 
 
 @pytest.mark.ruby
-def test_ruby_refuses_to_extrapolate_from_a_rough_fit(python, ruby):
+def test_a_rough_rumale_fit_is_run_on_until_it_can_extrapolate(python, ruby):
     students = generate.students(100, 20, seed=347872)
     students.loc[:99, "practice_hours"] = (students["attendance"] / 7).round(2)
-    assert ruby.run("pass_fail", students=students)["rejected"]["code"].tolist() == ["not_converged"]
-    assert python.run("pass_fail", students=students)["probabilities"]["p_error"].max() < 1e-6
+    exact, rumale = (side.run("pass_fail", students=students)["probabilities"] for side in (python, ruby))
+    assert exact["p_error"].max() < 1e-6
+    assert (exact["p_pass"] - rumale["p_pass"]).abs().max() < 1e-4

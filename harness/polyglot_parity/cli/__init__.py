@@ -1,7 +1,6 @@
 """The command line. Commands import their work when they run, so that each starts quickly."""
 
 import os
-import signal
 import sys
 from typing import NoReturn
 
@@ -13,12 +12,23 @@ from polyglot_parity.cli.goldens import run, show, update
 from polyglot_parity.cli.setup import doctor, init
 from polyglot_parity.cli.shared import as_finding
 from polyglot_parity.cli.verify import audit, check, merge
+from polyglot_parity.errors import Exit
+from polyglot_parity.signals import unwind_on_termination
 from polyglot_parity.text import printable
 
 INTERRUPTED = 130
 
 
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> object:
+        try:
+            return super().invoke(context)
+        except BrokenPipeError:  # for which click would exit 1
+            os._exit(Exit.UNVERIFIED)
+
+
 @click.group(
+    cls=_Commands,
     commands=[check, update, audit, fuzz, diff, run, show, merge, doctor, init],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
@@ -36,10 +46,14 @@ def cli() -> None:
 
 
 def main() -> NoReturn:
-    # Unwinding, as for Ctrl-C, is what kills the workers.
-    for stop in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(stop) == signal.SIG_DFL:
-            signal.signal(stop, signal.default_int_handler)
+    unwind_on_termination()
+    try:
+        sys.exit(_status())
+    except OSError:  # not even the message could be printed. Exit 1 would claim a finding
+        os._exit(Exit.UNVERIFIED)
+
+
+def _status() -> int:
     try:
         status = cli.main(prog_name="polyglot-parity", standalone_mode=False)
     except click.ClickException as error:
@@ -52,6 +66,7 @@ def main() -> NoReturn:
         if os.environ.get("PARITY_DEBUG"):
             raise
         finding = as_finding(error)
+        sys.stdout = sys.stderr  # a write to it that has failed must not be tried again at exit
         click.echo("\n".join(map(printable, f"error: {finding.title}".split("\n"))), err=True)
         status = finding.exit_code
-    sys.exit(int(status or 0))
+    return int(status or 0)

@@ -38,7 +38,7 @@ def update(
     from polyglot_parity.jobs.update import update
     from polyglot_parity.report import terminal
 
-    reason = (reason or "").strip() or None
+    reason = (reason or "").strip().encode(errors="replace").decode() or None
     with progress_line("recording") as progress:
         report, effects = update(
             load_project(),

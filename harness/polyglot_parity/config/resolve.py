@@ -46,6 +46,8 @@ def _implementation(document: Document, name: str) -> Implementation:
     for argument in section.command:
         for word, detail in BRACED.findall(argument):
             valid = NAMED_PLACEHOLDERS if detail else PLAIN_PLACEHOLDERS
+            if word in NAMED_PLACEHOLDERS and not detail:
+                raise document.error((*key, "command"), f"{{{word}}} needs a name, as in {{{word}.NAME}}.")
             if word not in valid and (meant := nearest(word, valid, cutoff=0.8)):
                 raise document.error(
                     (*key, "command"), f'unknown placeholder "{word}". Did you mean "{meant}"?'

@@ -38,7 +38,7 @@ class ColumnSection(Section):
     cap: Tolerance | None = None
     nullable: bool = False
     finite: bool = True
-    thresholds: tuple[float, ...] = ()
+    thresholds: tuple[Annotated[float, Meta(ge=-1e300, le=1e300)], ...] = ()
     why: str = ""
 
 

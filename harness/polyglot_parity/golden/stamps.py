@@ -4,13 +4,14 @@ import functools
 import glob
 import hashlib
 import os
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct, structs
 
 from polyglot_parity.errors import UsageError
-from polyglot_parity.golden.record import STAMPS, Record, digest_bytes, digest_of
+from polyglot_parity.golden.record import RECORD, STAMPS, Record, digest_bytes, digest_of
 from polyglot_parity.model.project import Case, Project
 
 
@@ -59,6 +60,14 @@ class Stamper:
         expected = [case.rejects, sorted(case.known), self._tables(case.suite)]
         return digest_of([case.suite, inputs, case.edits, case.params, expected])
 
+    def state(self, cases: Sequence[Case], folders: Iterable[Path]) -> str:
+        """Of everything that decides these cases: sources, inputs, declarations and goldens."""
+        names = {name for case in cases for name in self._project.suites[case.suite].implementations}
+        records = (folder / RECORD for folder in folders)
+        goldens = [digest_bytes(b"".join(path.read_bytes().split())) for path in records if path.is_file()]
+        sources = {name: self.sources(name) for name in names}
+        return digest_of([sources, sorted(map(self.case, cases)), sorted(goldens)])
+
     def _digest_tables(self, suite: str) -> str:
         rules = {}
         for table, schema in self._project.suites[suite].tables.items():
@@ -73,10 +82,13 @@ class Stamper:
         folder = implementation.sources_folder
         # A script that the command names is a source, whether or not it is listed.
         files = {root / part for part in implementation.command if not os.path.isabs(part)}
-        files = {path for path in files if os.path.isfile(path) and not path.is_symlink()}
+        program = root / implementation.command[0]
+        if program.is_symlink() and not program.resolve().is_relative_to(root):
+            files.discard(program)  # an interpreter, which differs from machine to machine
+        files = {path for path in files if os.path.isfile(path)}
         for pattern in implementation.sources:
             found = [folder / match for match in glob.glob(pattern, root_dir=folder, recursive=True)]
-            found = [path for path in found if path.is_file() and "__pycache__" not in path.parts]
+            found = [path for path in found if path.is_file() and not _generated(path, root)]
             if not found:
                 raise UsageError(
                     f'implementations.{name}.sources: "{pattern}" matches no file, so a change could go '
@@ -87,6 +99,12 @@ class Stamper:
             os.path.relpath(f, root): digest_bytes(f.read_bytes().replace(b"\r\n", b"\n")) for f in files
         }
         return digest_of([implementation.command, implementation.env, digests])
+
+
+def _generated(path: Path, root: Path) -> bool:
+    return "__pycache__" in path.parts or any(
+        path.is_relative_to(root / top) for top in ("golden", ".parity")
+    )
 
 
 def _digest_input(path: Path) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from polyglot_parity.errors import ParityError
-from polyglot_parity.golden.record import REJECTED, parse_file_name
+from polyglot_parity.golden.record import RECORD, REJECTED, STAMPS, SUMMARY, parse_file_name
 from polyglot_parity.model.project import Case, Project
 
 
@@ -77,7 +77,7 @@ class Store:
     def files_in(self, entry: str) -> list[str]:
         path = self.path / entry
         return (
-            [f"{entry}/{name}" for name in _files(path)]
+            [f"{entry}/{name}" for name in _files(path) if _is_ours(name)]
             if path.is_dir() and not path.is_symlink()
             else [entry]
         )
@@ -89,7 +89,9 @@ class Store:
         draft = self._journal / "draft"
         try:
             for folder in {(self.path / path).parent for path in (*write, *delete)}:
-                if folder.exists() and not os.access(folder, os.W_OK):
+                while not folder.exists():
+                    folder = folder.parent
+                if not os.access(folder, os.W_OK):
                     raise PermissionError(0, f"{folder.relative_to(self.project.root)} is read-only")
             for action, files in ("write", write), ("delete", dict.fromkeys(delete, b"")):
                 for path, content in files.items():
@@ -118,9 +120,13 @@ class Store:
 
 
 def _folders(path: Path) -> list[Path]:
-    """Those with a file in them: Git leaves empty ones behind."""
+    """Those with part of a golden in them: Git leaves empty ones behind, and people keep notes."""
     entries = sorted(path.iterdir()) if path.is_dir() else []
-    return [entry for entry in entries if not entry.name.startswith(".") and next(_walk(entry), None)]
+    return [entry for entry in entries if not entry.name.startswith(".") and any(map(_is_ours, _walk(entry)))]
+
+
+def _is_ours(path: str) -> bool:
+    return path.endswith(".parquet") or os.path.basename(path) in (RECORD, SUMMARY, STAMPS)
 
 
 def _files(folder: Path) -> list[str]:

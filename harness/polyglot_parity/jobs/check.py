@@ -14,6 +14,7 @@ from polyglot_parity.jobs.plan import (
     Plan,
     bytes_unchanged,
     damage_finding,
+    dropped,
     orphan_finding,
     orphan_id,
     plan_case,
@@ -49,8 +50,10 @@ def check(
         orphans = selected_orphans(store, patterns)
         cases = select(project, patterns, also=[orphan_id(path) for path in orphans])
         check_without(project, without)
-        cases, share = take_shard(cases, *shard) if shard else (cases, None)
         require_inputs(project, cases)
+        share = None
+        if shard:
+            cases, share = take_shard(cases, *shard, stamper.state(cases, map(store.folder, cases)))
         plans = [plan_case(store, stamper, case, without=without, changed=changed) for case in cases]
         done = {p.case.id: _completed(p, None, []) for p in plans if not p.live and bytes_unchanged(store, p)}
         if to_run := [plan for plan in plans if plan.case.id not in done]:
@@ -64,7 +67,12 @@ def check(
                     progress(len(done), len(plans))
                 repeat_first_cases(runner, done)
     ordered = [done[case.id] for case in cases]
-    return make_report("check", cases=ordered, findings=map(orphan_finding, orphans), shard=share)
+    return make_report(
+        "check",
+        cases=ordered,
+        findings=[*map(orphan_finding, orphans), *dropped(project, plans)],
+        shard=share,
+    )
 
 
 def check_without(project: Project, without: Collection[str]) -> None:

@@ -7,14 +7,17 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 
-from polyglot_parity.cases import matches
+from polyglot_parity.cases import job_for, matches, require_inputs
 from polyglot_parity.errors import Exit, UsageError
 from polyglot_parity.golden.stamps import Stamper
 from polyglot_parity.golden.store import Store
 from polyglot_parity.jobs.check import Progress, check
 from polyglot_parity.jobs.plan import plan_case
+from polyglot_parity.judge.outcomes import crash_finding
+from polyglot_parity.model.outcome import Crashed
 from polyglot_parity.model.project import Implementation, Project
 from polyglot_parity.model.report import Finding, Grid, Report, Series, make_report
+from polyglot_parity.runner import Runner
 from polyglot_parity.wording import count
 
 
@@ -28,7 +31,7 @@ def diagnose(project: Project, patterns: Sequence[str], progress: Progress) -> t
         for case in suite.cases.values()
         if matches(case.id, patterns)
     ]
-    findings, rows = [], []
+    findings, rows = _try_audited(project, patterns), []
     try:
         plans = [plan_case(store, stamper, case, without=(), changed=True) for case in cases]
     except UsageError as error:
@@ -64,10 +67,25 @@ def diagnose(project: Project, patterns: Sequence[str], progress: Progress) -> t
     goldens = f"{len(labels) - damaged - missing} sound, {missing} missing, {damaged} damaged"
     grids = [
         Grid("Implementations", ("name", "runtime", "runs as", "completed", "stamps"), tuple(rows)),
-        Grid(f"Goldens: {goldens}, {len(checked.findings)} orphaned"),
+        Grid(f"Goldens: {goldens}, {sum(f.label == 'ORPHAN' for f in checked.findings)} orphaned"),
         *_tolerance_use(checked),
     ]
     return grids, make_report("doctor", cases=checked.cases, findings=[*checked.findings, *findings])
+
+
+def _try_audited(project: Project, patterns: Sequence[str]) -> list[Finding]:
+    """A suite that is only audited has no case for `check` to run, so its own inputs are tried."""
+    suites = [suite for suite in project.suites.values() if not suite.cases and matches(suite.name, patterns)]
+    require_inputs(project, [suite.default_case for suite in suites])
+    with Runner(project, {name: 1 for suite in suites for name in suite.implementations}) as runner:
+        return [
+            crash_finding(suite.name, name, outcome)
+            for suite in suites
+            for name, outcome in runner.run(
+                suite.implementations, job_for(project, suite.default_case)
+            ).items()
+            if isinstance(outcome, Crashed)
+        ]
 
 
 def _program(project: Project, implementation: Implementation) -> str | None:

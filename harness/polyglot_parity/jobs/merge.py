@@ -40,7 +40,8 @@ def _read(path: Path) -> Report:
 def _gap(reports: list[Report], case_ids: list[str]) -> str | None:
     shards = [report.shard for report in reports if report.shard]
     if not shards:
-        return "none of these reports is a shard's; `check --shard I/N` writes those"
+        whole = sum(report.command == "check" for report in reports) == 1
+        return None if whole else "these reports hold neither one whole check nor its shards"
     if len({(shard.count, shard.selection) for shard in shards}) > 1:
         return "these shards divide different selections, or divide them differently"
     total, given = shards[0].count, Counter(shard.index for shard in shards)
@@ -57,4 +58,8 @@ def _gap(reports: list[Report], case_ids: list[str]) -> str | None:
         return f"shard {listed(repeated)} is given twice"
     if selection_digest(case_ids) != shards[0].selection:
         return "the reports do not hold each selected case exactly once"
+    if len({shard.state for shard in shards}) > 1 and all(
+        reports
+    ):  # a failure stands, whichever code it is of
+        return "these shards ran on different sources, inputs or goldens"
     return None

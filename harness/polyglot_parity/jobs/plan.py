@@ -18,7 +18,7 @@ from polyglot_parity.golden.record import (
 )
 from polyglot_parity.golden.stamps import Stamp, Stamper, read_stamps
 from polyglot_parity.golden.store import Store
-from polyglot_parity.model.project import Case, Suite
+from polyglot_parity.model.project import Case, Project, Suite
 from polyglot_parity.model.report import Finding, Standing
 from polyglot_parity.wording import listed
 
@@ -110,6 +110,19 @@ def _unaccepted(suite: Suite, case: Case, record: Record | None) -> list[Finding
                 )
                 findings.append(missing_finding(case, f"the golden does not hold {what}"))
     return findings
+
+
+def dropped(project: Project, plans: Sequence[Plan]) -> list[Finding]:
+    """So that no language falls out of a suite unnoticed."""
+    gone = {
+        (plan.case.suite, name): None
+        for plan in plans
+        for name in plan.stamps
+        if name not in project.suites[plan.case.suite].implementations
+    }
+    fix = (("Fix", "list it in `implementations` again or, if that is intended, run `update`"),)
+    title = "{} was stamped here, but has left the suite and was not run"
+    return [Finding("DROPPED", Exit.VERIFIED, suite, title.format(name), facts=fix) for suite, name in gone]
 
 
 def selected_orphans(store: Store, patterns: Sequence[str]) -> list[str]:

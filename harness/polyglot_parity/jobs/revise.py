@@ -20,7 +20,6 @@ FIRST_REASON = "first recorded"
 class Revision(Struct, frozen=True):
     golden: Golden
     parquet: dict[str, bytes]  # only the files that change
-    suppliers: list[str]  # the implementations whose output those hold
     needs_reason: list[Grid]
 
 
@@ -76,7 +75,7 @@ def revise(
         record = structs.replace(record, source=old.record.source, versions=old.record.versions)
     if old and not (reason and (needs_reason or parquet)):
         record = structs.replace(record, reason=old.record.reason)
-    return Revision(Golden(record, tables), parquet, suppliers, needs_reason)
+    return Revision(Golden(record, tables), parquet, needs_reason)
 
 
 def _identical(old: pa.Table | None, new: pa.Table) -> bool:

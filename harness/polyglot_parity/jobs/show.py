@@ -1,8 +1,8 @@
 """`show`: goldens as text, and how they have changed since a commit."""
 
 import io
+import os
 import subprocess
-import tarfile
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,6 +14,7 @@ from polyglot_parity.golden.record import RECORD, loosened
 from polyglot_parity.golden.store import Store
 from polyglot_parity.golden.summary import describe, table_lines
 from polyglot_parity.jobs.plan import damage_finding, missing_finding
+from polyglot_parity.jobs.revise import FIRST_REASON
 from polyglot_parity.judge.changes import changed_values
 from polyglot_parity.model.project import Project
 from polyglot_parity.model.report import Finding, Grid
@@ -71,21 +72,24 @@ def _changes(case_id: str, old: Golden | None, new: Golden | None) -> Iterator[F
         grids = [Grid(change) for change in loosened(old.record.schemas, new.record.schemas)]
         grids += [Grid(f"{path} is gone") for path in old.tables if path not in new.tables]
         grids += [Grid(f"{path} is new") for path in new.tables if path not in old.tables]
+        for name, why in new.record.known.items():
+            if old.record.known.get(name) != why:
+                grids.append(Grid(f"{name} is now known to differ: {why}"))
         for known in (None, *new.record.known):
-            if (was := old.result(known)) and (now := new.result(known)):
+            if (was := old.result(known) or old.result()) and (now := new.result(known)):
                 grids += changed_values(new.record.schemas, was, now, known)
         if not grids and (old.record.schemas, old.record.digest) != (new.record.schemas, new.record.digest):
             grids.append(Grid("its declarations changed, and no value that was compared before"))
         if grids:
-            facts = (("Reason", new.record.reason),)
+            facts = (("Reason", new.record.reason),) if new.record.reason != FIRST_REASON else ()
             yield Finding(
                 "CHANGED", Exit.VERIFIED, case_id, "its golden changed", tuple(grids), facts, kind=case_id
             )
 
 
 def _export_goldens(root: Path, ref: str, folder: Path) -> Path:
-    def git(*arguments: str) -> bytes:
-        done = subprocess.run(["git", *arguments], cwd=root, capture_output=True, check=False)
+    def git(*arguments: str, given: bytes = b"") -> bytes:
+        done = subprocess.run(["git", *arguments], cwd=root, input=given, capture_output=True, check=False)
         if done.returncode:
             raise UsageError(
                 f'--against: Git cannot read "{ref}": {done.stderr.decode(errors="replace").strip()}'
@@ -93,14 +97,13 @@ def _export_goldens(root: Path, ref: str, folder: Path) -> Path:
         return done.stdout
 
     commit = git("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}").decode().strip()
-    if git("ls-tree", commit, "golden"):
-        with tarfile.open(fileobj=io.BytesIO(git("archive", "--format=tar", commit, "golden"))) as archive:
-            for member in archive:
-                if (
-                    member.isfile()
-                    and ".." not in member.name.split("/")
-                    and (source := archive.extractfile(member))
-                ):
-                    (folder / member.name).parent.mkdir(parents=True, exist_ok=True)
-                    (folder / member.name).write_bytes(source.read())
+    # Not `git archive`, which obeys export-ignore.
+    entries = [entry.split(None, 3) for entry in git("ls-tree", "-rz", commit, "golden").split(b"\0")[:-1]]
+    blobs = [(os.fsdecode(path), name) for _, kind, name, path in entries if kind == b"blob"]
+    contents = io.BytesIO(git("cat-file", "--batch", given=b"".join(name + b"\n" for _, name in blobs)))
+    for path, _ in blobs:
+        content = contents.read(int(contents.readline().split()[2]) + 1)[:-1]
+        if ".." not in path.split("/"):
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_bytes(content)
     return folder / "golden"

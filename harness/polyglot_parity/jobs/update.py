@@ -115,7 +115,7 @@ class Recorder:
                 name: outcome for name, outcome in outcomes.items() if not isinstance(outcome, Crashed)
             }
             revision = revise(job.suite, case, answers, old, staying, self._reason)
-            suspects = revision.suppliers
+            suspects = list(outcomes) if revision.parquet else []
             if case.known:
                 result = judge(job.suite, case, outcomes, revision.golden, {})
         fresh = rerun_fresh(self._runner, job, outcomes, suspects)

@@ -23,6 +23,7 @@ UNSEEN = (
     "a threshold or feature list that someone chose after a look at the holdout",
     "statistics from a side file, or data prepared before it reached the pipeline",
     "a leak within an inner cross-validation that no table reports",
+    "a leak that only one particular holdout sets off, such as a guess at units from the batch's maximum",
 )
 
 

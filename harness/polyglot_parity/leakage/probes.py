@@ -20,7 +20,7 @@ from polyglot_parity.model.outcome import Input, Job
 from polyglot_parity.sheet import fold
 
 CANARIES = 64
-SMALLEST_FLOOD = 600
+SMALLEST_FLOOD = 1200  # so that the canaries are a twentieth of the holdout at most
 SPACING = 3  # every third of the first rows is a canary
 NEIGHBOURS = 40  # rows further than this from every canary are distant
 LEAD = 300  # rows before the canaries of a random pipeline, to move them along its stream of numbers
@@ -42,7 +42,7 @@ class Probes:
         self.canaries = self._lead + (
             np.arange(CANARIES) if audit.causal else np.arange(CANARIES) * SPACING + 1
         )
-        self.own = self.canaries[-1:] if audit.causal else self.canaries[2::9]
+        self.own = self.canaries[-1:] if audit.causal else self.canaries[::-7]
         self.fixed = np.setdiff1d(self.canaries, self.own)
         self._lock = threading.Lock()
         self._jobs: dict[str, Job] = {}
@@ -171,6 +171,11 @@ class Probes:
             columns[name] = domain.extreme(high, self.size, rng)
             if high and domain.gap is not None:
                 columns[name][rng.random(self.size) < GAP_SHARE] = domain.gap
+        if high and not self.split.audit.causal:
+            # Before each canary, its double in all features but one, for a cache with too coarse a key.
+            for turn, (name, column) in enumerate(columns.items()):
+                doubled = self.canaries[np.arange(CANARIES) % len(columns) != turn]
+                column[doubled - 1] = self._echo[name][doubled]
         for name in self.split.undeclared:
             if len(seen := in_order(cells(set(self.split.holdout[name]) - {""}))):
                 columns[name] = np.repeat(seen[-1:] if high else seen[:1], self.size)

@@ -100,6 +100,7 @@ class Shard(Struct, frozen=True):
     count: int
     selection: str  # a digest of all the case ids that the shards divide
     cases: int
+    state: str = ""  # a digest of the code, inputs and goldens of all those cases
 
 
 class Report(Struct, frozen=True, kw_only=True):

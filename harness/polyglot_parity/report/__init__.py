@@ -8,7 +8,8 @@ from polyglot_parity.model.report import Report
 
 
 def write_reports(report: Report, files: dict[str, Path | None]) -> None:
-    """`files` maps the name of a view to where it goes."""
+    """`files` maps the name of a view to where it goes. All are tried, so that no old one stands."""
+    failures = []
     for view, path in files.items():
         if path:
             text = importlib.import_module(f"{__name__}.{view}").render(report)
@@ -16,4 +17,6 @@ def write_reports(report: Report, files: dict[str, Path | None]) -> None:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_text(text, encoding="utf-8", errors="backslashreplace")
             except OSError as error:
-                raise ParityError(f"Cannot write the report {path}: {error.strerror}.") from None
+                failures.append(f"Cannot write the report {path}: {error.strerror}.")
+    if failures:
+        raise ParityError("\n".join(failures))

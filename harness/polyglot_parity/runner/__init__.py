@@ -13,6 +13,7 @@ from typing import Self, TypeVar
 
 from msgspec import structs
 
+from polyglot_parity.errors import UsageError
 from polyglot_parity.model.outcome import Crashed, Job, Outcome
 from polyglot_parity.model.project import Implementation, Project
 from polyglot_parity.runner.lane import Lane
@@ -34,6 +35,8 @@ class Runner:
         self, project: Project, workload: Mapping[str, int], *, jobs: int | None = None, isolate: bool = False
     ) -> None:
         """`workload` says roughly how many jobs each implementation will get; `jobs`, how many at once."""
+        if jobs is not None and jobs < 1:
+            raise UsageError("jobs must be 1 or more.")
         self.project = project
         self._isolate = isolate
         self._numbers = itertools.count()

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from polyglot_parity.config import CONFIG_NAME
+from polyglot_parity.config import CONFIG_NAME, load_project
 from polyglot_parity.config.resolve import NAME
 from polyglot_parity.errors import ParityError, TableError, UsageError
 from polyglot_parity.model.outcome import Crashed, Input, Job, Outcome, Rejected
@@ -65,7 +65,14 @@ def propose_project(
         "",
     ]
     files = {copies[name]: path.read_bytes() for name, path in inputs.items()}
-    return files | {CONFIG_NAME: "\n".join(lines).encode()}, notes
+    config = "\n".join(lines).encode()
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, CONFIG_NAME).write_bytes(config)
+        try:
+            load_project(Path(scratch))
+        except UsageError as error:
+            raise UsageError(f"init wrote nothing, as its proposal would not be valid: {error}") from None
+    return files | {CONFIG_NAME: config}, notes
 
 
 def _toml(value: object) -> str:
