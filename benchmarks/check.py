@@ -1,6 +1,7 @@
-"""Times `check` and `update` against their floors, and against the suite that a team would write by hand."""
+"""Times `check`, `update` and `audit` against their floors, and against a suite written by hand."""
 
 import argparse
+import re
 import shutil
 import sys
 import tempfile
@@ -45,7 +46,7 @@ def project(folder: Path, inputs: list[pd.DataFrame], cases: int) -> Path:
     for number, frame in enumerate(inputs):
         frame.to_csv(folder / f"cases/pass_fail/{number}.csv", index=False)
     shipped = (ROOT / "cases/pass_fail/suite.toml").read_text()
-    tables = shipped[: shipped.index("[suites.pass_fail.cases]")]
+    tables = re.sub("(?m)^cases = .*", "", shipped[: shipped.index("[suites.pass_fail.cases]")])
     lines = [f'c{n}.inputs.students = "{n % len(inputs)}.csv"' for n in range(cases)]
     shutil.copy(ROOT / "cases/pass_fail/students.csv", folder / "cases/pass_fail")
     (folder / "cases/pass_fail/suite.toml").write_text(
@@ -57,6 +58,7 @@ def project(folder: Path, inputs: list[pd.DataFrame], cases: int) -> Path:
 def shipped(scratch: Path) -> list[tuple[str, float, str, float]]:
     commands = {
         "check pass_fail": [*PARITY, "check", "pass_fail"],
+        "audit pass_fail": [*PARITY, "audit", "pass_fail"],
         "check, all five suites": [*PARITY, "check"],
         "check --changed, nothing changed": [*PARITY, "check", "--changed"],
         "the same through bin/parity": [ROOT / "bin/parity", "check", "--changed"],
@@ -94,6 +96,14 @@ def million(scratch: Path) -> list[tuple[str, float, str, float]]:
     ]
 
 
+def audited(scratch: Path) -> list[tuple[str, float, str, float]]:
+    folder = project(scratch, [students(80_000, 20_000, 1)], 1)
+    shutil.copy(folder / "cases/pass_fail/0.csv", folder / "cases/pass_fail/students.csv")
+    runs = measure([*PARITY, "audit"], cwd=folder)
+    alone = measure([*PARITY, "run", "pass_fail", "ruby"], cwd=folder)
+    return [(f"audit, 100,000 rows ({runs.peak_mb:.0f} MB)", runs.seconds, "one run in Ruby", alone.seconds)]
+
+
 def growth(scratch: Path) -> list[tuple[str, float, str, float]]:
     inputs, seconds = [students(40, 10, seed) for seed in range(50)], {}
     for cases in (500, 5000):
@@ -110,7 +120,7 @@ def growth(scratch: Path) -> list[tuple[str, float, str, float]]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (shipped, small, million, growth)}
+    parts = {part.__name__: part for part in (shipped, small, million, audited, growth)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=list(parts))
     rows = []

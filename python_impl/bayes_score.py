@@ -35,7 +35,7 @@ def load(inputs: Inputs) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def encode(students: pd.DataFrame, scaler: Scaler, levels: Levels) -> Array:
-    return np.hstack([scaler.transform(matrix(students, SCORES)), one_hot(students, levels)])
+    return np.hstack([scaler.transform_near(matrix(students, SCORES)), one_hot(students, levels)])
 
 
 def prior(features: int) -> Prior:

@@ -108,7 +108,7 @@ def predict(model: Model, people: pd.DataFrame) -> Array:
         p_absent, p_error = ~has_scores(people, TESTS), np.zeros(len(people))
     score = np.full(len(people), np.nan)
     for scorer in model.scorers.values():
-        x = scorer.scaler.transform(encode(people, scorer.tests)[:, scorer.varying])
+        x = scorer.scaler.transform_near(encode(people, scorer.tests)[:, scorer.varying])
         chosen = ~is_absent(p_absent) & np.isnan(score) & has_scores(people, scorer.tests)
         score[chosen] = scorer.lasso.predict(x)[chosen]
     return np.column_stack([p_absent, p_error, score])

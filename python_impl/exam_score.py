@@ -45,7 +45,6 @@ FEATURES: dict[str, Column] = {
 }
 NAMES = list(FEATURES)
 LABEL = "Exam_Score"
-WILDEST_SCORE = 1e6  # beyond it, rounding error decides the last digit of an answer
 COLUMNS = {"ID": Identifier(), **FEATURES, LABEL: Number(0, 110), **FOLD_COLUMN}
 
 
@@ -91,10 +90,8 @@ def fit(train: pd.DataFrame) -> Model:
 
 
 def predict(model: Model, students: pd.DataFrame) -> Array:
-    scores = model.regression.predict(model.scaler.transform(fill(matrix(students, NAMES), model.medians)))
-    if not abs(scores).max() <= WILDEST_SCORE:
-        raise Refusal.of("out_of_range", "a student is too unlike the training rows to be scored", [LABEL])
-    return scores
+    x = fill(matrix(students, NAMES), model.medians)
+    return model.regression.predict(model.scaler.transform_near(x))
 
 
 def answer(model: Model, train: pd.DataFrame, test: pd.DataFrame) -> dict[str, Array]:

@@ -30,7 +30,7 @@ module BayesScore
   def load(inputs) = Loader.load_split(inputs, COLUMNS, LABEL, test_label: true)
 
   def encode(students, scaler, levels)
-    scaled = scaler.transform(Features.matrix(students, SCORES))
+    scaled = scaler.transform_near(Features.matrix(students, SCORES))
     Features.stack([scaled[true, 0], scaled[true, 1], *Features.one_hot(students, levels)])
   end
 

@@ -89,7 +89,7 @@ module EnemMath
                         [Numo::DFloat.cast(~scores?(people, TESTS)), 0]
     score = p_absent.new_fill(Float::NAN)
     model.scorers.each_value do |scorer|
-      x = scorer.scaler.transform(encode(people, scorer.tests)[true, scorer.varying])
+      x = scorer.scaler.transform_near(encode(people, scorer.tests)[true, scorer.varying])
       chosen = ~absent?(p_absent) & score.isnan & scores?(people, scorer.tests)
       score[chosen] = scorer.lasso.predict(x)[chosen] if chosen.any?
     end

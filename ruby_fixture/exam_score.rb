@@ -40,7 +40,6 @@ module ExamScore
   }.freeze
   NAMES = FEATURES.keys.freeze
   LABEL = "Exam_Score"
-  WILDEST_SCORE = 1e6 # beyond it, rounding error decides the last digit of an answer
   COLUMNS = {
     "ID" => Columns::Identifier.new, **FEATURES, LABEL => Columns::Number.new(0, 110), **Folds::FOLD_COLUMN
   }.freeze
@@ -84,11 +83,8 @@ module ExamScore
   end
 
   def predict(model, students)
-    x = model.scaler.transform(fill(Features.matrix(students, NAMES), model.medians))
-    scores = model.regression.predict(x)
-    return scores if scores.abs.max <= WILDEST_SCORE
-
-    raise Refusal.of("out_of_range", "a student is too unlike the training rows to be scored", [LABEL])
+    x = fill(Features.matrix(students, NAMES), model.medians)
+    model.regression.predict(model.scaler.transform_near(x))
   end
 
   def answer(model, train, test)

@@ -37,7 +37,8 @@ PIPELINES = {
     classify(train, holdout) { LEAK ? scaler.fit_transform(matrix(_1)) : scaler.transform(matrix(_1)) }
   end,
   "rumale_label_encoder" => lambda do |train, holdout|
-    levels = Rumale::Preprocessing::LabelEncoder.new.fit((LEAK ? train + holdout : train).map { _1["school"] })
+    schools = (LEAK ? train + holdout : train).map { _1["school"] }
+    levels = Rumale::Preprocessing::LabelEncoder.new.fit(schools)
     classify(train, holdout) do |rows|
       codes = rows.map { [levels.classes.index(_1["school"]) || -1] }
       scaled(rows).concatenate(Numo::DFloat.cast(codes), axis: 1)

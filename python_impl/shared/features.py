@@ -15,6 +15,7 @@ Array = NDArray[Any]
 Levels = Mapping[str, Sequence[Any]]
 
 INTERCEPT = "(Intercept)"
+REACH = 1000
 
 
 def matrix(rows: pd.DataFrame, names: Sequence[str]) -> Array:
@@ -61,6 +62,15 @@ class Scaler:
 
     def transform(self, x: Array) -> Array:
         return np.asarray((x - self.mean) / self.std)
+
+    def transform_near(self, x: Array) -> Array:
+        """For a regression, in which a row far enough away multiplies rounding error into its answer."""
+        z = self.transform(x)
+        if far := [name for name, column in zip(self.names, z.T, strict=True) if (abs(column) > REACH).any()]:
+            raise Refusal.of(
+                "out_of_range", f"has a value over {REACH} deviations from the training mean", far
+            )
+        return z
 
     def table(self) -> Table:
         return {"feature": self.names, "mean": self.mean, "std": self.std}

@@ -14,7 +14,7 @@ from ..shared.features import Array, with_intercept
 from ..shared.refusal import Refusal
 
 NODES = 61
-SIGMA_RANGE = (1e-3, 1e3)
+SIGMA_RANGE = (0.05, 1e3)  # below it, rounding error swamps the priors of collinear features
 NEGLIGIBLE = 36  # a log density this far under the peak is below rounding noise
 TAIL, TAIL_Z = 0.03, 1.8807936081512509  # on each side of a 94% interval; its normal quantile
 BLOCK = 5_000  # rows forecast at one time
@@ -48,7 +48,7 @@ class Posterior:
             density = np.array([node.log_density for node in nodes])
             first, last = np.flatnonzero(density > density.max() - NEGLIGIBLE)[[0, -1]]
             if first == 0 or last == NODES - 1:
-                message = "the features fit the training scores exactly, so sigma is unknown; add rows"
+                message = "the features fit the training scores almost exactly, so sigma is unknown; add rows"
                 raise Refusal.of("not_converged", message)
             if last - first >= 0.75 * NODES:
                 return cls(nodes)

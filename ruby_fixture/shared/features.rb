@@ -6,6 +6,7 @@ require_relative "refusal"
 # Encoding and scaling. Whatever is learnt here is learnt from the rows that are passed in, and then fixed.
 module Features
   INTERCEPT = "(Intercept)"
+  REACH = 1000
 
   module_function
 
@@ -53,6 +54,15 @@ module Features
     end
 
     def transform(x) = (x - mean) / std
+
+    # For a regression, in which a row far enough away multiplies rounding error into its answer.
+    def transform_near(x)
+      z = transform(x)
+      far = names.zip(z.abs.max(0).to_a).select { |_, most| most > REACH }.map(&:first)
+      return z if far.empty?
+
+      raise Refusal.of("out_of_range", "has a value over #{REACH} deviations from the training mean", far)
+    end
 
     def table = { feature: names, mean:, std: }
   end

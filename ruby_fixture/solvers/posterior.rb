@@ -9,7 +9,7 @@ require_relative "linear"
 # a grid of log sigma, on which the trapezoid rule converges exponentially.
 class Posterior
   NODES = 61
-  SIGMA_RANGE = [1e-3, 1e3].freeze
+  SIGMA_RANGE = [0.05, 1e3].freeze # below it, rounding error swamps the priors of collinear features
   NEGLIGIBLE = 36 # a log density this far under the peak is below rounding noise
   TAIL = 0.03 # on each side of a 94% interval
   TAIL_Z = 1.8807936081512509 # its normal quantile
@@ -63,7 +63,7 @@ class Posterior
     ends = density.each_index.select { |index| density[index] > floor }.minmax
     return ends if ends.first.positive? && ends.last < NODES - 1
 
-    message = "the features fit the training scores exactly, so sigma is unknown; add rows"
+    message = "the features fit the training scores almost exactly, so sigma is unknown; add rows"
     raise Refusal.of("not_converged", message)
   end
 

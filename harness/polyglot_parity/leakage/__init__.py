@@ -1,7 +1,7 @@
 """The leakage audit: change only the holdout, run again, and require that nothing learnt has moved."""
 
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 
@@ -32,22 +32,19 @@ def audit_suite(runner: Runner, suite: Suite) -> AuditResult:
     started = time.perf_counter()
     splits = splits_of(runner.project, suite, suite.audit)
     verdicts: dict[tuple[str, str | None], list[tuple[Split, Verdict]]] = defaultdict(list)
-    runs: Counter[str] = Counter()
-    pool = ThreadPoolExecutor(len(suite.implementations))
+    probes = [cache(partial(Probes, split)) for split in splits]
+    experiments = {
+        name: [Experiment(runner, name, each) for each in probes] for name in suite.implementations
+    }
+    pool = ThreadPoolExecutor(len(experiments))
     try:
+        pending = {name: pool.submit(_examine, runner, each) for name, each in experiments.items()}
         for split in splits:
-            probes = cache(partial(Probes, split))
-            experiments = [Experiment(runner, name, probes) for name in suite.implementations]
-            examiners = [
-                Examiner(each, Reporter(runner.project.root, split, each.name)) for each in experiments
-            ]
-            pending = [pool.submit(examiner.verdicts) for examiner in examiners]
             for verdict in (*declared_verdicts(split), *sign_verdicts(split)):
                 verdicts[verdict.rule, None].append((split, verdict))
-            for experiment, future in zip(experiments, pending, strict=True):
-                for verdict in future.result():
-                    verdicts[verdict.rule, experiment.name].append((split, verdict))
-                runs[experiment.name] += experiment.runs
+        for name, future in pending.items():
+            for split, verdict in future.result():
+                verdicts[verdict.rule, name].append((split, verdict))
     finally:
         pool.shutdown(wait=False)  # after Ctrl-C its threads end only when the runner has closed
 
@@ -60,8 +57,19 @@ def audit_suite(runner: Runner, suite: Suite) -> AuditResult:
     unseen: tuple[str, ...] = UNSEEN
     if undeclared := dict.fromkeys(name for split in splits for name in split.undeclared if name):
         unseen += (f"what needs values beyond the holdout's own in the undeclared {listed(undeclared)}",)
+    runs = {name: sum(experiment.runs for experiment in each) for name, each in experiments.items()}
     seconds = time.perf_counter() - started
-    return AuditResult(suite.name, status_of(findings), rules, findings, unseen, dict(runs), seconds)
+    return AuditResult(suite.name, status_of(findings), rules, findings, unseen, runs, seconds)
+
+
+def _examine(runner: Runner, experiments: list[Experiment]) -> list[tuple[Split, Verdict]]:
+    for experiment in experiments:
+        experiment.start_reference()
+    return [
+        (each.split, verdict)
+        for each in experiments
+        for verdict in Examiner(each, Reporter(runner.project.root, each.split, each.name)).verdicts()
+    ]
 
 
 def _gravest(found: list[tuple[Split, Verdict]]) -> Verdict:

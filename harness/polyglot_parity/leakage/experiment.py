@@ -46,12 +46,15 @@ class Experiment:
         self._sights: dict[tuple[str, int], Sight] = {}
         self._repeats: set[str] = set()
 
+    def start_reference(self) -> None:
+        """Before any other job: a worker that forks can give fresh results only until it has served one."""
+        _, reference = self._submit("echo", 0)
+        if self._runner.project.implementations[self.name].fork:
+            reference.result()
+
     def start(self, probes: Iterable[str]) -> None:
         """Run the probes, and then `echo` again. Raises Undecided if `echo` itself gives nothing to watch."""
         draws = FIRST_DRAWS if self._random else [0]
-        _, reference = self._submit("echo", 0)
-        if self._runner.project.implementations[self.name].fork:
-            reference.result()  # its worker is still unused, so it can serve the rest
         for _, future in [self._submit(probe, draw) for probe in probes for draw in draws]:
             future.result()
         self._sight("echo", 0)
