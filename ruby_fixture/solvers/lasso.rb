@@ -7,6 +7,9 @@ require_relative "linear"
 # The lasso on standardised features: mean squared error / 2 + alpha * sum(|weights|).
 class Lasso
   ITERATIONS = 20_000
+  # Rumale's descent is slow, and a short one usually finds the weights that are not zero.
+  QUICK = 1e-2
+  THOROUGH = 1e-9
 
   attr_reader :intercept, :weights
 
@@ -16,18 +19,27 @@ class Lasso
     @intercept = y.mean
     covariance = Linear.gram(x) / y.size
     correlation = (y - intercept).dot(x) / y.size
-    kept = distinct_columns(covariance)
-    rough = Numo::DFloat.zeros(names.size)
-    rough[kept] = descend(covariance[kept, kept], correlation[kept], alpha)
-    @weights = refine(rough, covariance, correlation, names, alpha)
-    pull = correlation - covariance.dot(weights)
-    require_optimal(weights[kept], pull[kept], alpha)
-    require_unique(covariance, kept.select { |j| pull[j].abs >= alpha - 1e-8 }, names)
+    @weights = begin
+      optimum(covariance, correlation, names, alpha, QUICK)
+    rescue Refusal
+      optimum(covariance, correlation, names, alpha, THOROUGH)
+    end
   end
 
   def predict(x) = x.dot(weights) + intercept
 
   private
+
+  def optimum(covariance, correlation, names, alpha, tol)
+    kept = distinct_columns(covariance)
+    rough = Numo::DFloat.zeros(names.size)
+    rough[kept] = descend(covariance[kept, kept], correlation[kept], alpha, tol)
+    weights = refine(rough, covariance, correlation, names, alpha)
+    pull = correlation - covariance.dot(weights)
+    require_optimal(weights[kept], pull[kept], alpha)
+    require_unique(covariance, kept.select { |j| pull[j].abs >= alpha - 1e-8 }, names)
+    weights
+  end
 
   # Copies of one feature could share its weight in any proportion, so the first takes it all.
   def distinct_columns(covariance)
@@ -37,11 +49,11 @@ class Lasso
 
   # Rumale reads every row at every step. A square root of the covariance poses the same problem in one row
   # for each feature. Rumale sums the squared errors, so on the rows themselves it would need n * alpha.
-  def descend(covariance, correlation, alpha)
+  def descend(covariance, correlation, alpha, tol)
     lower = Linear.cholesky(covariance, 1e-13)
     rank = lower.diagonal.ne(0).where
     target = Linear.invert_lower(lower[rank, rank]).dot(correlation[rank])
-    Rumale::LinearModel::Lasso.new(reg_param: alpha, fit_bias: false, max_iter: ITERATIONS, tol: 1e-9)
+    Rumale::LinearModel::Lasso.new(reg_param: alpha, fit_bias: false, max_iter: ITERATIONS, tol:)
                               .fit(lower[true, rank].transpose.dup, target).weight_vec
   end
 

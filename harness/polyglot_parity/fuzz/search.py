@@ -24,6 +24,7 @@ from polyglot_parity.runner import CORES, Pending
 from polyglot_parity.wording import listed
 
 MOST_FAILURES = 25
+LONG_WAIT = 20  # seconds, before a slow input is called a hang
 RUNS_PER_ROW = 3  # to shrink a failure: a guess, for keeping time back
 
 Outcomes = dict[str, Outcome]
@@ -149,7 +150,7 @@ class Search:
         started, job = time.monotonic(), trial.job()
         last, outcomes = self._last_failing or (None, {})
         if last != trial or any(not o.fresh or isinstance(o, Crashed) for o in outcomes.values()):
-            patience = max(self.bench.limit + self.bench.startup, self._budget / 10)
+            patience = max(self.bench.limit + self.bench.startup, min(self._budget / 3, LONG_WAIT))
             outcomes = self.bench.run(trial.seed.names, job, patience, fresh=True)
         return Failure(symptom, trial, traits(job, trial.seed), outcomes, time.monotonic() - started)
 
