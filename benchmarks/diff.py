@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -23,6 +24,7 @@ def tables(name: str, rows: int) -> Iterator[Path]:
         subprocess.run(
             [sys.executable, "-m", "benchmarks.diff_tables", name, str(rows), folder], cwd=ROOT, check=True
         )
+        os.sync()  # or the kernel would write them out during the first round
         yield Path(folder)
 
 

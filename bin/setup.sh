@@ -52,6 +52,8 @@ setup_python() {
   wanted=$(<"$root/pyproject.toml")
   recorded "$venv/.project" "$wanted" && return
   "${pip[@]}" --no-build-isolation --editable "$root" >&2 || die "pip could not install the project."
+  # As a wheel would be: where PYTHONDONTWRITEBYTECODE is set, every start would compile them again.
+  "$venv/bin/python" -m compileall -q "$root/harness" "$root/python_impl"
   printf '%s\n' "$wanted" >"$venv/.project"
 }
 

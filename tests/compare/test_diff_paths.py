@@ -17,6 +17,9 @@ from polyglot_parity.jobs.diff import csv_source, diff_files
 from polyglot_parity.model.schema import Column
 
 NAN = float("nan")
+SHORT_KEYS = st.builds(
+    str.__add__, st.sampled_from(["", "student-", "é" * 16, "x" * 37]), st.text("a\0", max_size=4)
+)
 LAYOUTS = st.fixed_dictionaries(
     {
         "row_group_size": st.sampled_from([4, 3, 100]),
@@ -60,6 +63,21 @@ class TestAgainstTheOracle:
         assume(len(left) or len(right))
         found = diff(left, right, key, column, (layout, other or layout), worst=worst)
         assert found.table == expected(schema_of(key, column), left, right, worst)
+
+    @staticmethod
+    @settings(max_examples=25)
+    @given(st.lists(SHORT_KEYS, min_size=1, max_size=9), st.lists(SHORT_KEYS, max_size=9), st.randoms())
+    def test_short_text_keys_and_coded_words(diff, shared, others, rng):
+        """Each key has many rows of few words, so that Parquet stores those in under a byte a row."""
+
+        def table(keys):
+            rows = [(key, n) for key in keys for n in range(60)]
+            words = [rng.choice(["a", "c", None]) if n == 0 else "ab"[n % 2] for _, n in rows]
+            return pa.table({"k0": [key for key, _ in rows], "k1": [n for _, n in rows], "y": words})
+
+        left, right = table(shared), table([*others[:2], *shared[::-1]])
+        key = ["k0", "k1"]
+        assert diff(left, right, key).table == expected(schema_of(key, Column(), ["y"]), left, right)
 
 
 @settings(max_examples=40)

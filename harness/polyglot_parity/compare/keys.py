@@ -1,6 +1,7 @@
 """Turns keys into numbers: quickly by a hash, which may collide, or exactly by a code."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +15,7 @@ Words = NDArray[np.uint64]
 
 HASH_FROM = 2000  # rows; fewer are quicker to code exactly
 _HASHED_BYTES = 128  # longer keys that start alike collide, and are told apart exactly
+_TEXT = (ARROW_TYPES["string"], pa.large_string())
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 
@@ -63,7 +65,7 @@ def _codes(key: pa.Array) -> Rows:
 
 
 def _words(key: pa.Array) -> Words:
-    if key.type in (ARROW_TYPES["string"], pa.large_string()):
+    if key.type in _TEXT:
         return _text_words(key)
     if pa.types.is_primitive(key.type) and key.type.bit_width in (32, 64):
         return stored(key.view(pa.uint64() if key.type.bit_width == 64 else pa.uint32())).astype(np.uint64)
@@ -71,20 +73,30 @@ def _words(key: pa.Array) -> Words:
 
 
 def _text_words(key: pa.Array) -> Words:
-    bounds, data = string_bytes(key)
-    starts, lengths = bounds[:-1].astype(np.intp), np.diff(bounds).astype(np.intp)
-    padded = np.concatenate([data, np.zeros(_HASHED_BYTES + 8, np.uint8)])
-    longest = int(lengths.max())
-    even = longest == lengths.min()
+    lengths, pieces = split_text(key)
     hashed = lengths.astype(np.uint64)
-    for skip in range(0, min(longest, _HASHED_BYTES), 8):
-        if even:
-            words = np.ndarray(len(key), "<u8", padded, skip, (longest,)) & _LOW_BYTES[min(longest - skip, 8)]
-        else:  # the eight bytes that start at each byte
-            words = np.ndarray(len(data) + 1, "<u8", padded, skip, (1,))[starts]
-            words &= _LOW_BYTES.take(lengths - skip, mode="clip")
+    for place, words in enumerate(islice(pieces, _HASHED_BYTES // 8)):
         # Past its end a cell adds zero, so its hash does not depend on the length of its neighbours.
-        words *= np.uint64(pow(int(_ODD), skip + 1, 1 << 64))
+        words *= np.uint64(pow(int(_ODD), 8 * place + 1, 1 << 64))
         words ^= words >> np.uint64(29)
         hashed += words
     return hashed
+
+
+def split_text(key: pa.Array) -> tuple[NDArray[np.intp], Iterator[Words]]:
+    """Each cell's length, and then its bytes, eight at a time, with zeros past its end."""
+    bounds, data = string_bytes(key)
+    starts, lengths = bounds[:-1].astype(np.intp), np.diff(bounds).astype(np.intp)
+    padded = np.concatenate([data, np.zeros(_HASHED_BYTES + 8, np.uint8)])
+    longest, shortest = int(lengths.max()), int(lengths.min())
+
+    def words(skip: int) -> Words:
+        if longest == shortest:
+            found: Words = np.ndarray(len(key), "<u8", padded, skip, (longest,)).copy()
+        else:  # of the eight bytes that start at each byte
+            found = np.ndarray(len(data) + 1, "<u8", padded, skip, (1,))[starts]
+        if shortest < skip + 8:
+            found &= _LOW_BYTES.take(lengths - skip, mode="clip")
+        return found
+
+    return lengths, map(words, range(0, longest, 8))

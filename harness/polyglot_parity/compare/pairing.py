@@ -13,6 +13,7 @@ from polyglot_parity.compare.text import key_text
 from polyglot_parity.model.diff import Keys
 
 Key = Sequence[pa.Array]
+KeyText = Callable[[Key, int], tuple[str, ...]]
 Spread = Callable[[Callable[[int], None], Iterable[int]], Iterable[None]]  # `map`, or one that uses threads
 
 
@@ -44,7 +45,7 @@ def by_position(left_rows: int, right_rows: int, sample: int) -> Pairing:
     return Pairing(range(shared), range(shared), missing, extra)
 
 
-def by_key(left: Key, right: Key, sample: int, spread: Spread = map) -> Pairing:
+def by_key(left: Key, right: Key, sample: int, spread: Spread = map, text: KeyText = key_text) -> Pairing:
     """Keys that match row for row pair that way. Otherwise a repeated key pairs nowhere."""
     size = len(left[0])
     if size == len(right[0]) and all(map(same_keys, left, right)):
@@ -75,9 +76,9 @@ def by_key(left: Key, right: Key, sample: int, spread: Spread = map) -> Pairing:
     return Pairing(
         range(size) if len(paired) == size else paired,
         partner if len(paired) == size else partner[paired],
-        missing=_named(rest, first[(in_left == 1) & (in_right == 0)], sample),
-        extra=_named(rest, first[(in_left == 0) & (in_right == 1)], sample),
-        duplicated=_named(rest, first[(in_left > 1) | (in_right > 1)], sample),
+        missing=_named(rest, first[(in_left == 1) & (in_right == 0)], sample, text),
+        extra=_named(rest, first[(in_left == 0) & (in_right == 1)], sample, text),
+        duplicated=_named(rest, first[(in_left > 1) | (in_right > 1)], sample, text),
     )
 
 
@@ -118,11 +119,12 @@ def _hashed_partners(left: Key, right: Key, spread: Spread) -> Rows:
             block[unequal(EXACT, a.slice(start, BLOCK), pick(b, candidates))] = -1
 
     list(spread(fill, [*range(0, size, BLOCK), *range(size, total, BLOCK)]))
-    words.sort()
+    words.partition(size)  # so that two threads can sort
+    list(spread(lambda half: np.split(words, [size])[half].sort(), (0, 1)))
     list(spread(couple, range(0, total, BLOCK)))
     list(spread(verify, range(0, size, BLOCK)))
     return partner
 
 
-def _named(key: Key, rows: Rows | range, sample: int) -> Keys:
-    return Keys(len(rows), tuple(key_text(key, int(row)) for row in rows[:sample]))
+def _named(key: Key, rows: Rows | range, sample: int, text: KeyText = key_text) -> Keys:
+    return Keys(len(rows), tuple(text(key, int(row)) for row in rows[:sample]))

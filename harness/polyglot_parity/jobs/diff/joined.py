@@ -2,12 +2,14 @@
 
 import os
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from polyglot_parity.arrays import nulls, packed, stored, string_bytes, whole
 from polyglot_parity.compare.cells import BLOCK, plain
@@ -15,8 +17,9 @@ from polyglot_parity.compare.pairing import by_key, pick
 from polyglot_parity.compare.tally import Tally
 from polyglot_parity.compare.text import key_text
 from polyglot_parity.jobs.diff.csv_source import CsvSource
-from polyglot_parity.jobs.diff.parquet_source import ParquetSource
+from polyglot_parity.jobs.diff.parquet_source import CODED_TEXT, ParquetSource
 from polyglot_parity.jobs.diff.plan import THREADS, Plan, Source, in_parallel
+from polyglot_parity.jobs.diff.short_text import load_short_text
 from polyglot_parity.model.diff import TableDiff
 
 PAIRING_BYTES = 60  # for each row of either file
@@ -25,44 +28,61 @@ _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.
 
 
 def compare_joined(plan: Plan) -> TableDiff:
+    sides = (plan.left, plan.right)
+    parquet = [side for side in sides if isinstance(side, ParquetSource)]
+    texts = [name for name in plan.key if plan.types[name] == pa.string() and len(parquet) == len(sides)]
+    short = {name: found for name in texts if (found := load_short_text(parquet, name))}
+
     def load_first(side: Source) -> dict[str, pa.Array]:
         """A CSV file can only be read whole."""
         if isinstance(side, ParquetSource):
-            return {name: _load(side, name, plan.types[name]) for name in plan.key}
+            return {name: _load(side, name, plan.types[name]) for name in plan.key if name not in short}
         batches = list(side.batches(plan.types))
         return {
             name: _joined([batch[i] for batch in batches], type_)
             for i, (name, type_) in enumerate(plan.types.items())
         }
 
-    left, right = in_parallel(load_first, (plan.left, plan.right))
-    left_key, right_key = [left[name] for name in plan.key], [right[name] for name in plan.key]
-    pairing = by_key(left_key, right_key, plan.worst, in_parallel)
+    def text_of(key: Sequence[pa.Array], row: int) -> tuple[str, ...]:
+        parts = iter(key)
+        cells = [
+            short[name].cell(list(islice(parts, len(short[name].sides[0]))), row)
+            if name in short
+            else next(parts).slice(row, 1)
+            for name in plan.key
+        ]
+        return key_text(cells, 0)
+
+    left, right = loaded = in_parallel(load_first, sides)
+    left_key, right_key = (
+        [part for name in plan.key for part in (short[name].sides[n] if name in short else [columns[name]])]
+        for n, columns in enumerate(loaded)
+    )
+    pairing = by_key(left_key, right_key, plan.worst, in_parallel, text_of)
 
     def work(name: str) -> Tally:
+        coded = all(isinstance(side, ParquetSource) and side.few_words(name) for side in sides)
+        type_ = CODED_TEXT if coded else plan.types[name]
         pieces: Iterable[pa.Array]
         if name in left:
             pieces = (left[name].slice(start, BLOCK) for start in range(0, len(left[name]), BLOCK))
         else:
-            pieces = (piece for [piece] in plan.left.batches(plan.typed([name])))
-        if isinstance(plan.right, CsvSource):
-            other = right[name]
-        elif plan.types[name] == pa.string() and 0 < plan.right.stored_bytes(name) < plan.right.rows:
-            other = _load_words(plan.right, name)
-        else:
-            other = _load(plan.right, name, plan.types[name])
+            pieces = (piece for [piece] in plan.left.batches({name: type_}))
+        other = right[name] if isinstance(plan.right, CsvSource) else _load(plan.right, name, type_)
         tally, start = plan.tally(name), 0
         for piece in pieces:
             inside = slice(bisect_left(pairing.left, start), bisect_left(pairing.left, start + len(piece)))
             ours, theirs = pairing.left[inside], pairing.right[inside]
             paired = piece if len(ours) == len(piece) else pick(piece, np.subtract(ours, start))
-            partners = plain(pick(other, theirs))
-            tally.add(paired.cast(partners.type), partners, ours, theirs)
+            partners = pick(other, theirs)
+            if not (coded and _same_words(paired, partners)):
+                partners = plain(partners)
+                tally.add(plain(paired).cast(partners.type), partners, ours, theirs)
             start += len(piece)
         return tally
 
     tallies = in_parallel(work, plan.compared)
-    labels = {cell.left_row: key_text(left_key, cell.left_row) for tally in tallies for cell in tally.worst}
+    labels = {cell.left_row: text_of(left_key, cell.left_row) for tally in tallies for cell in tally.worst}
     sizes = len(left_key[0]), len(right_key[0])
     return plan.result(tallies, labels, sizes, len(pairing.left), pairing.unpaired)
 
@@ -96,6 +116,8 @@ def default_memory() -> int:
 def _load(source: ParquetSource, name: str, type_: pa.DataType) -> pa.Array:
     """A whole column, in numpy's memory where possible: its huge pages are quicker to fill and pick from."""
     pieces = (piece for [piece] in source.batches({name: type_}))
+    if type_ == CODED_TEXT:
+        return whole(pa.chunked_array(pieces, type_).unify_dictionaries())
     if type_ not in (pa.int64(), pa.float64(), pa.string()):
         return _joined(pieces, type_)
     is_text = type_ == pa.string()
@@ -121,10 +143,10 @@ def _load(source: ParquetSource, name: str, type_: pa.DataType) -> pa.Array:
     return pa.Array.from_buffers(_LARGE.get(type_, type_), source.rows, buffers)
 
 
-def _load_words(source: ParquetSource, name: str) -> pa.Array:
-    """Text with few distinct values, as codes: they are five times quicker to pick from."""
-    pieces = [piece.dictionary_encode() for [piece] in source.batches({name: pa.string()})]
-    return whole(pa.chunked_array(pieces).unify_dictionaries())
+def _same_words(left: pa.DictionaryArray, right: pa.DictionaryArray) -> bool:
+    """Without decoding them, which would take ten times as long."""
+    recoded = pc.index_in(left.dictionary, value_set=right.dictionary).take(left.indices)
+    return bool(recoded.null_count == left.null_count and recoded.equals(right.indices))
 
 
 def _joined(pieces: Iterable[pa.Array], type_: pa.DataType) -> pa.Array:

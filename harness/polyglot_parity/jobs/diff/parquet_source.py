@@ -17,6 +17,7 @@ from polyglot_parity.tables import require_distinct
 
 BATCH_ROWS = 1 << 16
 BATCH_BYTES = 8 << 20
+CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 _READ_BYTES = 1 << 18
 _UNDERSTATES_CHUNKS = re.compile(r"parquet-mr($| version 1\.[0-2]\.)")  # PARQUET-816
 
@@ -86,7 +87,8 @@ class ParquetSource:
             return
         with self._reading(f"column {', '.join(names)}"):
             size = self._batch_rows(names, groups)
-            for batch in self._reader().iter_batches(size, groups, names, use_threads=False):
+            coded = tuple(name for name, type_ in types.items() if type_ == CODED_TEXT)
+            for batch in self._reader(coded).iter_batches(size, groups, names, use_threads=False):
                 read += batch.num_rows
                 columns = ((batch.column(name), type_) for name, type_ in types.items())
                 yield [column if column.type == type_ else column.cast(type_) for column, type_ in columns]
@@ -113,6 +115,10 @@ class ParquetSource:
         leaves = [self._flat[name][0]] if name in self._flat else []
         groups = (group for group in self._groups if group.num_rows)
         return sum(group.column(i).total_uncompressed_size for group in groups for i in leaves)
+
+    def few_words(self, name: str) -> bool:
+        """Whether a column of text is stored in under a byte a row, and so as codes."""
+        return 0 < self.stored_bytes(name) < self.rows and self.schema.field(name).type == pa.string()
 
     def same_bytes(self, other: "ParquetSource", name: str, rows: range) -> bool:
         """Whether both files store these rows of a flat column identically, so that they need no decoding."""
@@ -159,16 +165,18 @@ class ParquetSource:
         row_bytes = sum(8 + group.column(i).total_uncompressed_size // group.num_rows for i in leaves)
         return int(max(1, min(BATCH_ROWS, BATCH_BYTES // row_bytes)))
 
-    def _reader(self) -> pq.ParquetFile:
-        if not hasattr(self._readers, "file"):  # one for each thread
-            self._readers.file = pq.ParquetFile(
+    def _reader(self, coded: tuple[str, ...]) -> pq.ParquetFile:
+        readers = vars(self._readers).setdefault("files", {})  # each thread has its own
+        if coded not in readers:
+            readers[coded] = pq.ParquetFile(
                 self._file,
                 metadata=self._metadata,
                 buffer_size=_READ_BYTES,
+                read_dictionary=list(coded),
                 pre_buffer=False,
                 page_checksum_verification=True,
             )
-        return self._readers.file
+        return readers[coded]
 
     @contextmanager
     def _reading(self, place: str) -> Iterator[None]:
