@@ -96,6 +96,7 @@ def first_unparsable(text: pa.Array, convert: Callable[[pa.Array], pa.Array | No
 def as_text(names: Iterable[str]) -> pyarrow.csv.ConvertOptions:
     """Tells Arrow's CSV reader to guess nothing: only an unquoted empty cell is null."""
     return pyarrow.csv.ConvertOptions(
+        check_utf8=False,  # callers do, in bulk: cell by cell it takes a third of the time
         column_types=dict.fromkeys(names, ARROW_TYPES["string"]),
         null_values=[""],
         strings_can_be_null=True,

@@ -18,6 +18,7 @@ from polyglot_parity.tables import as_text, first_unparsable, parse, records, re
 from polyglot_parity.wording import count
 
 CSV_TYPES = [pa.null(), pa.int64(), pa.float64(), pa.bool_(), pa.string()]  # narrowest first
+ASCII = 127
 BLOCK_BYTES = 1 << 20  # and so the longest row
 BATCH_ROWS, BATCH_BLOCKS = 20_000, 12  # whichever comes first
 
@@ -124,7 +125,11 @@ class CsvSource:
         if size := file.size() - self._offset:
             try:
                 body = file.get_stream(self._offset, size)
-                yield from pyarrow.csv.open_csv(body, reading, parsing, as_text(self._header))
+                for block in pyarrow.csv.open_csv(body, reading, parsing, as_text(self._header)):
+                    for column in block.columns:
+                        if np.frombuffer(column.buffers()[2] or b"", np.uint8).max(initial=0) > ASCII:
+                            column.validate(full=True)
+                    yield block
             except pa.ArrowInvalid as error:
                 raise TableError(f"{self.path}{self._fault() or f': {error}'}") from error
 
