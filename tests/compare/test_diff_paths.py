@@ -73,11 +73,14 @@ class TestAgainstTheOracle:
         def table(keys):
             rows = [(key, n) for key in keys for n in range(60)]
             words = [rng.choice(["a", "c", None]) if n == 0 else "ab"[n % 2] for _, n in rows]
-            return pa.table({"k0": [key for key, _ in rows], "k1": [n for _, n in rows], "y": words})
+            texts = [f"{n}{rng.choice(shared)[:30] if n < 2 else key[:30]}" for key, n in rows]
+            return pa.table(
+                {"k0": [key for key, _ in rows], "k1": [n for _, n in rows], "y": words, "z": texts}
+            )
 
         left, right = table(shared), table([*others[:2], *shared[::-1]])
         key = ["k0", "k1"]
-        assert diff(left, right, key).table == expected(schema_of(key, Column(), ["y"]), left, right)
+        assert diff(left, right, key).table == expected(schema_of(key, Column(), ["y", "z"]), left, right)
 
 
 @settings(max_examples=40)

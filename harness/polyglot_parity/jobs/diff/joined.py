@@ -30,8 +30,10 @@ _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.
 def compare_joined(plan: Plan) -> TableDiff:
     sides = (plan.left, plan.right)
     parquet = [side for side in sides if isinstance(side, ParquetSource)]
-    texts = [name for name in plan.key if plan.types[name] == pa.string() and len(parquet) == len(sides)]
-    short = {name: found for name in texts if (found := load_short_text(parquet, name))}
+    texts = [
+        name for name, type_ in plan.types.items() if type_ == pa.string() and len(parquet) == len(sides)
+    ]
+    short = {name: found for name in plan.key if name in texts and (found := load_short_text(parquet, name))}
 
     def load_first(side: Source) -> dict[str, pa.Array]:
         """A CSV file can only be read whole."""
@@ -46,7 +48,7 @@ def compare_joined(plan: Plan) -> TableDiff:
     def text_of(key: Sequence[pa.Array], row: int) -> tuple[str, ...]:
         parts = iter(key)
         cells = [
-            short[name].cell(list(islice(parts, len(short[name].sides[0]))), row)
+            short[name].cells(list(islice(parts, len(short[name].sides[0]))), np.array([row]))
             if name in short
             else next(parts).slice(row, 1)
             for name in plan.key
@@ -61,7 +63,9 @@ def compare_joined(plan: Plan) -> TableDiff:
     pairing = by_key(left_key, right_key, plan.worst, in_parallel, text_of)
 
     def work(name: str) -> Tally:
-        coded = all(isinstance(side, ParquetSource) and side.few_words(name) for side in sides)
+        coded = name in texts and all(side.few_words(name) for side in parquet)
+        if name in texts and not coded and (text := load_short_text(parquet, name)):
+            return text.add_to(plan.tally(name), pairing)
         type_ = CODED_TEXT if coded else plan.types[name]
         pieces: Iterable[pa.Array]
         if name in left:

@@ -1,4 +1,4 @@
-"""A key of short text, held as whole numbers: picking one from a random place takes a tenth of the time."""
+"""A column of short text, held as whole numbers, which are ten times quicker to pick from random places."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,8 +7,11 @@ from itertools import zip_longest
 import numpy as np
 import pyarrow as pa
 
-from polyglot_parity.arrays import from_numpy, stored
+from polyglot_parity.arrays import Rows, from_numpy, stored
+from polyglot_parity.compare.cells import BLOCK
 from polyglot_parity.compare.keys import Words, split_text
+from polyglot_parity.compare.pairing import Pairing, pick
+from polyglot_parity.compare.tally import Tally
 from polyglot_parity.jobs.diff.parquet_source import ParquetSource
 from polyglot_parity.jobs.diff.plan import in_parallel
 
@@ -23,13 +26,26 @@ class ShortText:
     first: Words  # every word is stored as its difference from the first cell's
     places: list[int]
 
-    def cell(self, parts: Sequence[pa.Array], row: int) -> pa.Array:
-        """One row of such parts, as text again."""
-        length, *varying = (stored(part)[row] for part in parts)
-        words = self.first.copy()
-        words[self.places] ^= np.array(varying, np.uint64)
-        bounds = np.array([0, length], np.int32)
-        return pa.Array.from_buffers(pa.string(), 1, [None, pa.py_buffer(bounds), pa.py_buffer(words)])
+    def cells(self, parts: Sequence[pa.Array], rows: Rows) -> pa.Array:
+        """Some rows of such parts, as text again."""
+        lengths, *varying = (stored(part)[rows] for part in parts)
+        words = np.tile(self.first, (len(rows), 1))
+        for place, differences in zip(self.places, varying, strict=True):
+            words[:, place] ^= differences
+        text = words.view(np.uint8)[np.arange(8 * PLACES) < lengths[:, None]]
+        bounds = np.concatenate([[0], lengths.cumsum()]).astype(np.int32)
+        return pa.Array.from_buffers(pa.string(), len(rows), [None, pa.py_buffer(bounds), pa.py_buffer(text)])
+
+    def add_to(self, tally: Tally, pairing: Pairing) -> Tally:
+        """Only the cells that differ become text again."""
+        for start in range(0, len(pairing.left), BLOCK):
+            rows = [side[start : start + BLOCK] for side in (pairing.left, pairing.right)]
+            pairs = zip(*self.sides, strict=True)
+            differs = [stored(pick(a, rows[0])) != stored(pick(b, rows[1])) for a, b in pairs]
+            if (found := np.logical_or.reduce(differs)).any():
+                ours, theirs = (np.asarray(side)[found] for side in rows)
+                tally.add(self.cells(self.sides[0], ours), self.cells(self.sides[1], theirs), ours, theirs)
+        return tally
 
 
 def load_short_text(sources: Sequence[ParquetSource], name: str) -> ShortText | None:
