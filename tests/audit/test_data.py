@@ -43,6 +43,7 @@ def test_times_that_cannot_be_ordered_are_an_error(project):
 
 def test_a_late_feature_fails(project):
     project.declare('late = ["X"]').parity("audit").expect(1, "X: known only after the outcome")
+    assert "holdout values teach nothing mine held" in " ".join(project.parity("audit").text.split())
 
 
 def test_copies_warn_only_beyond_the_rate_within_training(project):

@@ -16,7 +16,7 @@ from polyglot_parity.leakage.split import Split, splits_of
 from polyglot_parity.model.project import Suite
 from polyglot_parity.model.report import AuditResult, RuleResult, status_of
 from polyglot_parity.runner import Runner
-from polyglot_parity.wording import count, listed
+from polyglot_parity.wording import listed
 
 GRAVITY = ("not checked", "held", "warning", "inconclusive", "broken")
 UNSEEN = (
@@ -58,8 +58,9 @@ def audit_suite(runner: Runner, suite: Suite) -> AuditResult:
     if undeclared := dict.fromkeys(name for split in splits for name in split.undeclared if name):
         unseen += (f"what needs values beyond the holdout's own in the undeclared {listed(undeclared)}",)
     runs = {name: sum(experiment.runs for experiment in each) for name, each in experiments.items()}
+    names = tuple(split.name or "the holdout" for split in splits if split.name or splits[1:])
     seconds = time.perf_counter() - started
-    return AuditResult(suite.name, status_of(findings), rules, findings, unseen, runs, seconds)
+    return AuditResult(suite.name, status_of(findings), rules, findings, unseen, runs, seconds, names)
 
 
 def _examine(runner: Runner, experiments: list[Experiment]) -> list[tuple[Split, Verdict]]:
@@ -75,8 +76,6 @@ def _examine(runner: Runner, experiments: list[Experiment]) -> list[tuple[Split,
 def _gravest(found: list[tuple[Split, Verdict]]) -> Verdict:
     """One split speaks for all. Where they agree it is the last, which is a fold if there are any."""
     split, verdict = max(reversed(found), key=lambda pair: GRAVITY.index(pair[1].status))
-    if len(found) == 1 or verdict.status == "not checked":
+    if len(found) == 1 or verdict.status in ("held", "not checked"):
         return verdict
-    where = " ".join(filter(None, [split.title.partition("/")[2], split.fold and f"fold {split.fold}"]))
-    others = f" and {count(len(found) - 1, 'other split')}" if verdict.status == "held" else ""
-    return verdict._replace(detail=f"{verdict.detail} ({where or 'the holdout'}{others})")
+    return verdict._replace(detail=f"{verdict.detail} ({split.name or 'the holdout'})")

@@ -1,6 +1,7 @@
 """Words for what the probes found, and the inputs that reproduce it."""
 
 import os
+import re
 import shlex
 from pathlib import Path
 
@@ -142,7 +143,7 @@ class Reporter:
         split = self._split
         folder = self._root / KEPT_IN / "audit" / split.title / self._name
         if split.fold:
-            folder /= f"fold-{split.holdout.lines[0]}"  # by its first line: its name may not suit a path
+            folder /= re.sub(r"\W", "-", f"fold {split.fold[:40]}")
         commands = []
         try:
             folder.mkdir(parents=True, exist_ok=True)

@@ -78,7 +78,9 @@ class Probes:
     def _build(self, probe: str, predicted: Cells | None) -> Job:
         split, rng = self.split, default_rng([2, self._draw])
         changed = self._changes(probe, predicted, rng)
-        holdout = self._echo | {name: self._keep_canaries(name, column) for name, column in changed.items()}
+        holdout = self._echo | {
+            name: self._keep_canaries(probe, name, column) for name, column in changed.items()
+        }
         size = self.rows(probe)
         holdout = {name: np.resize(column, size) for name, column in holdout.items()}
         holdout |= {name: column[:size] for name, column in self._serial.items()}
@@ -120,8 +122,8 @@ class Probes:
             return {name: Labels(self._pool(name)).opposed(self._echo[name]) for name in self._late}
         return {}
 
-    def _keep_canaries(self, name: str, column: Cells) -> Cells:
-        kept = self.fixed if name in (self._label, *self._late) else self.canaries
+    def _keep_canaries(self, probe: str, name: str, column: Cells) -> Cells:
+        kept = self.fixed if name == self._label or probe == "late" else self.canaries
         column[kept] = self._echo[name][kept]
         column[: self._lead] = self._echo[name][: self._lead]
         return column

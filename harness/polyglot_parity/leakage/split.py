@@ -52,6 +52,11 @@ class Split:
     def title(self) -> str:
         return self.job.case_id.rstrip("/")
 
+    @property
+    def name(self) -> str:
+        """Among the splits of its suite."""
+        return " ".join(filter(None, [self.title.partition("/")[2], self.fold and f"fold {self.fold}"]))
+
     def _read_times(self, name: str) -> Times:
         for rows in (self.train, self.holdout):
             if not all(rows[name]):

@@ -93,6 +93,7 @@ class AuditResult(Struct, frozen=True):
     unseen: tuple[str, ...] = ()  # what no rerun can see
     runs: dict[str, int] = {}
     seconds: float = 0.0
+    splits: tuple[str, ...] = ()  # what was held out, where that is not just the suite's own holdout
 
 
 class Shard(Struct, frozen=True):

@@ -59,9 +59,8 @@ def audit_text(audit: AuditResult) -> str:
         alike.setdefault((rule.rule, rule.status, rule.detail), []).append(rule.implementation or "data")
     rows = [(rule, ", ".join(names), status, detail) for (rule, status, detail), names in alike.items()]
     lines = grid(("rule", "on", "result", ""), rows)
-    return "\n".join(
-        [f"{_styled('AUDIT', 'cyan')}  {audit.suite}", "", *(f"  {line}".rstrip() for line in lines)]
-    )
+    title = printable(": ".join(filter(None, [audit.suite, ", ".join(audit.splits)])))
+    return "\n".join([f"{_styled('AUDIT', 'cyan')}  {title}", "", *(f"  {line}".rstrip() for line in lines)])
 
 
 def _styled(text: str, colour: str) -> str:
