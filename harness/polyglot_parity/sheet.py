@@ -5,7 +5,7 @@ import io
 import itertools
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator
 
 from msgspec import Struct
 
@@ -76,12 +76,6 @@ def read_rows(data: bytes, layout: Layout) -> Iterator[tuple[int, list[str]]]:
         raise UsageError("it is not UTF-8. Save it as CSV UTF-8") from None
     except csv.Error as error:
         raise UsageError(f"line {layout.line + reader.line_num}: {error}") from None
-
-
-def write_rows(rows: Iterable[Sequence[str]], separator: str = ",", line_end: str = "\n") -> bytes:
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator, lineterminator=line_end).writerows(rows)
-    return text.getvalue().encode()
 
 
 def split_cells(line: str, separator: str) -> list[str]:

@@ -58,6 +58,9 @@ def test_every_column_of_the_predictions_is_watched_but_may_repeat_the_label(pro
     column = 'tables["scores"] = [[*a, b] for a, b in zip(scores, ["more", *({} for row in holdout)])]'
     project.tweak(last=column.format('row["y"]')).parity("audit").expect(0)
     project.tweak(last=column.format('holdout[-1]["x"]')).parity("audit").expect(1, "scores.more")
+    project.configure('column = "p"', 'column = "p", ignore = ["more"]').parity("audit").expect(
+        0, "only in scores.more"
+    )
 
 
 def test_rounding_passes_and_a_leak_in_tiny_values_does_not(project):
@@ -68,7 +71,7 @@ def test_rounding_passes_and_a_leak_in_tiny_values_does_not(project):
 
 def test_a_leak_through_an_undeclared_column_is_convicted(project):
     project.data(z=lambda n: n * n).tweak('shift = statistics.mean(int(row["z"]) for row in rows)')
-    project.parity("audit").expect(1, "holdout values teach nothing", "the undeclared z")
+    project.parity("audit").expect(1, "holdout values teach nothing", "new values in z")
 
 
 @pytest.mark.parametrize(
@@ -143,3 +146,41 @@ def test_update_records_nothing_unless_the_audit_passes(project):
     )
     assert not project.snapshot()
     project.tweak().parity("update").expect(0, "1 new")
+
+
+@pytest.mark.parametrize(
+    ("when", "declared"),
+    [
+        (lambda n: n, ""),
+        (lambda n: 2001 + n // 20, ""),
+        (lambda n: 2001 + n // 20, "features.when = { range = [2000, 2050] }"),
+    ],
+)
+def test_the_latest_time_of_all_rows_is_a_leak(project, when, declared):
+    project.data(60, when=when).declare(f'time = "when"\n{declared}').parity("audit").expect(0)
+    project.tweak('shift = max(int(row["when"]) for row in rows)').parity("audit").expect(1, "high")
+
+
+def test_a_causal_pipeline_may_not_use_rows_of_the_same_time(project):
+    project.data(60, day=lambda n: n // 4).declare('time = "day"\ncausal = true')
+    same_day = 'extra = lambda row: sum(int(r["y"]) for r in rows if r is not row and r["day"] == row["day"])'
+    project.tweak(same_day).parity("audit").expect(1, "holdout labels decide nothing")
+
+
+def test_one_column_of_a_mixed_table_can_be_watched_and_a_pass_names_what_is_not(project):
+    project.configure('mean = "float"', 'mean = "float", cut = "float"').configure('["stats"]', "[]")
+    mixed = 'tables["stats"] = [["mean", "cut"], [mean, sum(int(row["y"]) for row in holdout)]]'
+    project.tweak(last=mixed).parity("audit").expect(0, "a choice that shows only in stats")
+    project.configure("[]", '["stats.mean"]').parity("audit").expect(0)
+    project.configure("stats.mean", "stats.cut").parity("audit").expect(1, "Moved: stats.cut")
+
+
+def test_a_fold_that_only_trains_can_be_left_out(project):
+    project.data(fold=lambda n: n // 4).configure('fitted = ["stats"]', "")
+    project.configure('holdout = { input = "data", column = "cohort", equals = "holdout" }', "")
+    project.declare('folds = { input = "data", column = "fold" }')
+    project.tweak(
+        'source, holdout = ([r for r in rows if (r["fold"] == "0") == first] for first in (True, False))'
+    )
+    project.parity("audit").expect(3, "predicted nothing for fold 0's rows", "folds.only")
+    project.configure('"fold" }', '"fold", only = [1, 2] }').parity("audit").expect(0, "fold 1, fold 2")

@@ -10,7 +10,7 @@ import pytest
 def test_an_entity_on_both_sides_fails_however_it_is_spelt(project):
     project.data(pupil=lambda n: f"p{n // 2}").declare('entity = "pupil"').parity("audit").expect(0)
     project.data(pupil=lambda n: " P1" if n == 10 else f"p{n // 2}")
-    project.parity("audit").expect(1, "1 of 6 values of pupil", "P1 data.csv, line 4 data.csv, line 12")
+    project.parity("audit").expect(1, "1 of 6 values of pupil", "p1 data.csv, line 4 P1 data.csv, line 12")
 
 
 @pytest.mark.parametrize(
@@ -25,6 +25,7 @@ def test_an_entity_on_both_sides_fails_however_it_is_spelt(project):
         lambda n: f"2024-01-05T{n + 5:02}:00:00+01:00",
         lambda n: f"2024-W{n + 5}",
         lambda n: f"term {n + 5}",
+        lambda n: f"Q{n % 4 + 1} {2020 + n // 4}",
     ],
 )
 def test_the_holdout_must_come_after_training(project, spell):
@@ -140,3 +141,62 @@ def test_a_parquet_input(project):
 def test_a_damaged_input_is_an_error(project, content, message):
     project.write("data.csv", content)
     project.parity("audit").expect(2, message)
+
+
+def test_an_entity_is_the_same_without_its_zeros_and_a_gap_is_none(project):
+    project.declare('entity = "pupil"').data(pupil=lambda n: "NA" if n % 2 else n).parity("audit").expect(0)
+    project.data(pupil=lambda n: 7 if n == 11 else f"{n:03}").parity("audit").expect(
+        1, "007 data.csv, line 9 7"
+    )
+
+
+def test_a_category_or_an_undeclared_column_can_be_a_proxy(project):
+    project.data(600, z=lambda n: ["lost", "won"][(n + (n in (10, 11))) % 2])
+    project.parity("audit").expect(0, 'its category tells "0" with AUC 0.995')
+
+
+def test_labels_spelt_na_are_no_labels(project):
+    project.data(y=lambda n: n % 2 if n < 8 else "NA").tweak('source = [r for r in rows if r["y"] != "NA"]')
+    project.parity("audit").expect(0, "the holdout has none")
+    project.data(y=lambda n: "NA").parity("audit").expect(2, "no training row has a label")
+
+
+def test_holdout_labels_in_a_file_of_their_own_are_not_passed_over(project):
+    project.write("test.csv", "id,cohort,x\nt1,holdout,5\nt2,holdout,50\n")
+    project.write("answers.csv", "id,y\nt1,0\nt2,1\n")
+    project.configure('"data.csv"', '"data.csv", test = "test.csv", answers = "answers.csv"')
+    project.configure('input = "data", column = "cohort", equals = "holdout"', 'input = "test"')
+    project.declare('train = "data"').parity("audit").expect(2, "answers holds labels of the holdout")
+
+
+UNIQUE = "assert len({{tuple(row[name] for name in {}) for row in rows}}) == len(rows)"
+DAYS = lambda n: f"2024-{n // 28 + 1:02}-{n % 28 + 1:02}"  # noqa: E731
+PARSED = "[__import__('datetime').date.fromisoformat(row['{}']) for row in rows]"
+
+
+@pytest.mark.parametrize(
+    ("columns", "declared", "demand"),
+    [
+        ({"id": lambda n: f"S{n:04}"}, "", "assert all(len(row['id']) == 5 for row in rows)"),
+        ({"id": lambda n: f"{n}.0"}, "", "[float(row['id']) for row in rows]"),
+        ({"id": DAYS}, 'time = "id"', PARSED.format("id")),
+        ({"mail": lambda n: f"p{n}@example.com"}, "", UNIQUE.format(["mail"])),
+        (
+            {"when": lambda n: f"{2000 + n // 12}-{n % 12 + 1:02}-01"},
+            'time = "when"',
+            UNIQUE.format(["when"]),
+        ),
+        (
+            {"when": lambda n: DAYS(n // 4), "shop": lambda n: f"s{n % 4 + 4 * (n >= 40)}"},
+            'time = "when"\nentity = "shop"',
+            UNIQUE.format(["when", "shop"]),
+        ),
+        (
+            {"note": lambda n: '"a"'},
+            "",
+            """assert all('"a"' in line for line in list(open(request["inputs"]["data"]))[1:])""",
+        ),
+    ],
+)
+def test_probes_keep_what_a_strict_pipeline_demands_of_its_input(project, columns, declared, demand):
+    project.data(60, **columns).declare(declared).tweak(demand).parity("audit").expect(0)

@@ -24,11 +24,13 @@ def resolve_audit(document: Document, suite: Suite, audit: Audit) -> Audit:
         raise document.error((*key, "holdout"), "`column` and `equals` go together.")
     if audit.train and (not audit.holdout or audit.holdout.column or audit.holdout.input == audit.train):
         raise document.error((*key, "train"), "applies only where the holdout is another, whole input.")
-    for table in audit.fitted:
-        document.require((*key, "fitted"), table, suite.tables, "a table of this suite")
-    if audit.predictions.table in audit.fitted:
-        problem = f'"{audit.predictions.table}" holds the predictions, which follow the holdout. Remove it.'
-        raise document.error((*key, "fitted"), problem)
+    parts = {f"{name}.{column}": name for name, table in suite.tables.items() for column in table.columns}
+    for name in audit.fitted:
+        document.require((*key, "fitted"), name, [*suite.tables, *parts], "a table, or table.column")
+        if audit.predictions.table in (name, parts.get(name)):
+            raise document.error(
+                (*key, "fitted"), f'"{name}" holds the predictions, which follow the holdout.'
+            )
     if audit.fitted and not audit.holdout:
         raise document.error((*key, "fitted"), "needs `holdout`: each fold trains the models of the others.")
     _check_features(document, key, audit)
@@ -64,6 +66,10 @@ def _predictions(
     document.require(key, predictions.table, suite.tables, "a table of this suite")
     schema, what = suite.tables[predictions.table], f"a column of {predictions.table}"
     document.require(key, predictions.column, schema.columns, what)
+    for name in predictions.ignore:
+        document.require(
+            (*key, "ignore"), name, schema.columns.keys() - {predictions.column}, "one of its other columns"
+        )
     if audit.id is None:
         if predictions.id or [column.type for column in schema.key.values()] not in ([], ["int"]):
             problem = f"{predictions.table} has a key, so the audit needs `id`: the input's column for it."

@@ -2,6 +2,7 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 
@@ -16,6 +17,7 @@ from polyglot_parity.leakage.split import Split, splits_of
 from polyglot_parity.model.project import Suite
 from polyglot_parity.model.report import AuditResult, RuleResult, status_of
 from polyglot_parity.runner import Runner
+from polyglot_parity.sheet import fold
 from polyglot_parity.wording import listed
 
 GRAVITY = ("not checked", "held", "warning", "inconclusive", "broken")
@@ -54,9 +56,7 @@ def audit_suite(runner: Runner, suite: Suite) -> AuditResult:
     ]
     rules = tuple(RuleResult(rule, name, *gravest[rule, name][1:3]) for rule, name in order)
     findings = tuple(dict.fromkeys(finding for key in order if (finding := gravest[key].finding)))
-    unseen: tuple[str, ...] = UNSEEN
-    if undeclared := dict.fromkeys(name for split in splits for name in split.undeclared if name):
-        unseen += (f"what needs values beyond the holdout's own in the undeclared {listed(undeclared)}",)
+    unseen = (*UNSEEN, *_left_out(suite, splits))
     runs = {name: sum(experiment.runs for experiment in each) for name, each in experiments.items()}
     names = tuple(split.name or "the holdout" for split in splits if split.name or splits[1:])
     seconds = time.perf_counter() - started
@@ -79,3 +79,18 @@ def _gravest(found: list[tuple[Split, Verdict]]) -> Verdict:
     if len(found) == 1 or verdict.status in ("held", "not checked"):
         return verdict
     return verdict._replace(detail=f"{verdict.detail} ({split.name or 'the holdout'})")
+
+
+def _left_out(suite: Suite, splits: list[Split]) -> Iterator[str]:
+    """What this suite's declarations keep from the probes."""
+    watched = {name for split in splits for name in (*split.fitted, split.predictions.table)}
+    others = {name: None for name in suite.tables if name not in watched}
+    others |= {f"{s.predictions.table}.{name}": None for s in splits for name in s.predictions.ignore}
+    if others:
+        yield f"in {suite.name}, a choice that shows only in {listed(others)} (not in `fitted`)"
+    entity = fold(splits[0].audit.entity or "")
+    columns = {
+        name: None for s in splits for name in (*s.undeclared, entity) if name and name not in s.domains
+    }
+    if columns:
+        yield f"in {suite.name}, what needs new values in {listed(columns)} (not in `features`)"

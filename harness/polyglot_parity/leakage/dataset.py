@@ -108,16 +108,29 @@ def _delimited(data: bytes, required: Collection[str]) -> Parts:
     with_points = {n for n, column in enumerate(columns) if not commas or _has_decimals(column, ".")}
     text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
     head = "".join(itertools.islice(text, layout.line))
+    end = head[len(head.rstrip("\r\n")) :]
+    first_row = next(itertools.islice(text, lines[0] - layout.line - 1, None))
+    quoted = {n for n, cell in enumerate(sheet.split_cells(first_row, layout.separator)) if cell[:1] == '"'}
 
     def marked(columns: list[Cells], old: str, new: str) -> list[Cells]:
         remark = partial(_remark, old=old, new=new)
         return [c if n in with_points else translated(c, remark) for n, c in enumerate(columns)]
 
     def write(columns: list[Cells]) -> bytes:
-        rows = zip(*marked(columns, ".", ","), strict=True)
-        return head.encode() + sheet.write_rows(rows, layout.separator, head[len(head.rstrip("\r\n")) :])
+        written = [_quoted(c, layout.separator, n in quoted) for n, c in enumerate(marked(columns, ".", ","))]
+        return (head + end.join(map(layout.separator.join, zip(*written, strict=True))) + end).encode()
 
     return layout.names, marked(columns, ",", "."), lines, write
+
+
+def _quoted(column: Cells, separator: str, always: bool) -> list[str]:
+    texts: list[str] = column.tolist()
+    if always:
+        return [text and '"' + text.replace('"', '""') + '"' for text in texts]
+    joined = "".join(texts)
+    return (
+        [sheet.quote(t, separator) for t in texts] if any(c in joined for c in separator + '"\r\n') else texts
+    )
 
 
 def _has_decimals(column: Cells, mark: str) -> bool:
@@ -130,16 +143,22 @@ def _remark(text: str, old: str, new: str) -> str:
 
 def _parquet(data: bytes, required: Collection[str]) -> Parts:
     table = pq.ParquetFile(pa.BufferReader(data)).read()
+    if nested := [field.name for field in table.schema if pa.types.is_nested(field.type)]:
+        raise UsageError(f'"{nested[0]}" is nested, and probes have flat columns only')
     texts = [cells([text or "" for text in column.cast(pa.string()).to_pylist()]) for column in table.columns]
+    # A column's gaps are nulls, unless its own are empty strings.
+    gaps = ["" if not c.null_count and "" in t else None for c, t in zip(table.columns, texts, strict=True)]
 
     def write(columns: list[Cells]) -> bytes:
-        arrays = [strings([text or None for text in column]) for column in columns]
+        arrays = [
+            strings([text or gap for text in column]) for column, gap in zip(columns, gaps, strict=True)
+        ]
         sink = pa.BufferOutputStream()
         try:
             pq.write_table(pa.Table.from_arrays(arrays, table.column_names).cast(table.schema), sink)
         except (pa.ArrowException, ValueError) as error:
             raise UsageError(
-                f"the declared values do not fit the types of the Parquet file: {error}"
+                f"the declared values, or more ids, do not fit the Parquet types: {error}"
             ) from None
         return bytes(sink.getvalue())
 

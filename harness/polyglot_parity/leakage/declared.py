@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from polyglot_parity.errors import Exit
-from polyglot_parity.leakage.dataset import meaning, translated
+from polyglot_parity.leakage.dataset import GAPS, meaning, translated
 from polyglot_parity.leakage.rules import ENTITY, LATE, TIME, Verdict
 from polyglot_parity.leakage.split import Split
 from polyglot_parity.leakage.times import Times
@@ -41,22 +41,23 @@ def _broken(split: Split, rule: str, detail: str, fix: str, *grids: Grid) -> Ver
 
 
 def _entities(split: Split, name: str) -> Verdict:
-    first: dict[str, tuple[str, str]] = {}
-    shared: dict[str, tuple[str, str, str]] = {}
+    first: dict[str, tuple[str, str, str]] = {}
+    shared: dict[str, tuple[str, ...]] = {}
     for side, rows in (("train", split.train), ("holdout", split.holdout)):
         groups = (
             translated(rows[split.cohort], meaning) if split.fold and split.cohort else [side] * len(rows)
         )
         for row, (text, group) in enumerate(zip(rows[name], groups, strict=True)):
-            if text:
-                home, place = first.setdefault(meaning(text), (group, rows.place(row)))
+            if text.casefold() not in GAPS:
+                entity = meaning(text).lstrip("0")  # which a spreadsheet drops
+                home, spelt, place = first.setdefault(entity, (group, text, rows.place(row)))
                 if home != group:
-                    shared.setdefault(meaning(text), (text, place, rows.place(row)))
+                    shared.setdefault(entity, (spelt, place, text, rows.place(row)))
     if not shared:
         return Verdict(ENTITY, "held", f"{count(len(first), 'value')} of {name}")
     where = "in several folds" if split.fold else "in both training and the holdout"
     detail = f"{len(shared):,} of {count(len(first), 'value')} of {name} {where}"
-    grid = Grid(detail, (name, "first in", "also in"), tuple(shared.values())[:SHOWN])
+    grid = Grid(detail, (name, "first in", "and as", "in"), tuple(shared.values())[:SHOWN])
     return _broken(
         split, ENTITY, detail, f"split by {name}, so that all the rows of each stay together", grid
     )

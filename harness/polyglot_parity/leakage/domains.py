@@ -15,7 +15,7 @@ from polyglot_parity.model.audit import Feature
 from polyglot_parity.wording import listed
 
 JITTER = 0.1  # of a standard deviation
-MOST_DECIMALS = 17
+MOST_DECIMALS = 35
 
 
 class Numbers:
@@ -35,7 +35,8 @@ class Numbers:
         if not len(seen := seen[np.isfinite(seen)]):
             raise UsageError(f'{train.file}: "{name}" has no value in any training row')
         self._least, self._most, self._middle = float(seen.min()), float(seen.max()), float(np.median(seen))
-        self._noise = JITTER * float(seen.std())
+        scale = float(np.abs(seen).max()) or 1.0  # or squares could overflow
+        self._noise = JITTER * scale * float((seen / scale).std())
         reach = 10 * (self._most - self._least or 1)
         self._low = low if math.isfinite(low) else self._least - reach
         self._high = high if math.isfinite(high) else self._most + reach
@@ -43,6 +44,10 @@ class Numbers:
         texts = [text for text in {*train[name], *holdout[name]} if text.casefold() not in GAPS]
         self._decimals = min(MOST_DECIMALS, max(0, *(-int(Decimal(t).as_tuple().exponent) for t in texts)))
         self._whole = all(float(text).is_integer() for text in texts)
+
+    @property
+    def top(self) -> str:
+        return str(self._texts(np.array([self._high]), self._low, self._high)[0])
 
     def scores(self, column: Cells) -> Floats:
         return np.nan_to_num(numbers(column), nan=self._middle)
@@ -119,15 +124,6 @@ def in_order(column: Cells) -> Cells:
     """Sorted as numbers, with any other text after them."""
     by_text = np.sort(column)
     return by_text[np.argsort(numbers(by_text), kind="stable")]
-
-
-def new_names(taken: Sequence[str], size: int) -> Cells:
-    """Identifiers like those taken, and after them. The first ones do not depend on `size`."""
-    if all(text.isascii() and text.isdigit() for text in taken):
-        start = max(map(int, taken), default=0) + 1
-        return cells([str(number) for number in range(start, start + size)])
-    last = max(taken, key=str.casefold)
-    return cells([f"{last}-{number:07}" for number in range(size)])
 
 
 def _new_levels(levels: list[str]) -> list[str]:

@@ -169,4 +169,6 @@ class Experiment:
                 raise Undecided("echo", f"broke what the suite declares: {name}: {broken[0]}", job)
         if not seen.tables[table].num_rows:
             fix = f"{table} needs a row for each holdout row, with the id that the input gave it"
-            raise Undecided("echo", "predicted nothing for the holdout's rows", job, fix)
+            whose = f"fold {self.split.fold}'s" if self.split.fold else "the holdout's"
+            fix += ". If that fold only trains, name others in folds.only" if self.split.fold else ""
+            raise Undecided("echo", f"predicted nothing for {whose} rows", job, fix)

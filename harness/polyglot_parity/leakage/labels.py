@@ -12,7 +12,7 @@ MAJORITY = 0.95
 
 class Labels:
     def __init__(self, column: Cells) -> None:
-        texts = set(column) - {""}
+        texts = {text for text in set(column) if text.casefold() not in GAPS - {"none", "nil", "-"}}
         values = {text for text in texts if text.casefold() not in GAPS}
         if values and not np.isnan(numbers(cells(values))).any():  # among words, "none" can be a class
             texts = values

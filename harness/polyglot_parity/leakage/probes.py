@@ -12,9 +12,10 @@ from msgspec import structs
 from numpy.random import Generator, default_rng
 
 from polyglot_parity.arrays import Mask
-from polyglot_parity.leakage.dataset import Cells, Columns, cells, numbers
-from polyglot_parity.leakage.domains import in_order, new_names
+from polyglot_parity.leakage.dataset import Cells, Columns, cells
+from polyglot_parity.leakage.domains import in_order
 from polyglot_parity.leakage.labels import Labels
+from polyglot_parity.leakage.serials import Serials
 from polyglot_parity.leakage.split import Split
 from polyglot_parity.model.outcome import Input, Job
 from polyglot_parity.sheet import fold
@@ -24,7 +25,6 @@ SMALLEST_FLOOD = 1200  # so that the canaries are a twentieth of the holdout at 
 SPACING = 3  # every third of the first rows is a canary
 NEIGHBOURS = 40  # rows further than this from every canary are distant
 LEAD = 300  # rows before the canaries of a random pipeline, to move them along its stream of numbers
-ENTITIES = 16
 GAP_SHARE = 0.8
 ROWS_PER_DRAW = 7  # so that a stream of random numbers that follows the row count is drawn afresh too
 
@@ -34,7 +34,7 @@ class Probes:
 
     def __init__(self, split: Split, draw: int = 0) -> None:
         self.split, self._draw, audit = split, draw, split.audit
-        self._label, self._labels = fold(audit.label), Labels(split.train[audit.label])
+        self._label, self._labels = fold(audit.label), split.labels
         self._lead = LEAD if audit.random else 0
         flood = max(2 * (len(split.train) + len(split.holdout)), SMALLEST_FLOOD)
         self.size = CANARIES + flood + 3 * self._lead
@@ -71,9 +71,9 @@ class Probes:
             [np.argsort(np.concatenate(spread), kind="stable"), places[train + self.size :]]
         )
 
-    @cached_property
+    @property
     def ids(self) -> Cells:
-        return self._new_names(self.split.audit.id or "")
+        return self._serials.columns[fold(self.split.audit.id or "")]
 
     def _build(self, probe: str, predicted: Cells | None) -> Job:
         split, rng = self.split, default_rng([2, self._draw])
@@ -83,7 +83,8 @@ class Probes:
         }
         size = self.rows(probe)
         holdout = {name: np.resize(column, size) for name, column in holdout.items()}
-        holdout |= {name: column[:size] for name, column in self._serial.items()}
+        serials = self._serials.columns | (self._serials.later if probe.startswith("high") else {})
+        holdout |= {name: column[:size] for name, column in serials.items()}
         train = self._other_training(rng) if probe == "control" else split.train.columns
         if self._draw and not (split.audit.causal or split.audit.time):
             # From any fixed order, a seeded shuffle of all rows would favour some orders of these.
@@ -119,7 +120,7 @@ class Probes:
             scores = self.split.domains[name].scores(self._echo[name])
             return {self._label: self._labels.ranked_like(scores, rng)}
         if probe == "late":
-            return {name: Labels(self._pool(name)).opposed(self._echo[name]) for name in self._late}
+            return {name: Labels(self.split.pool(name)).opposed(self._echo[name]) for name in self._late}
         return {}
 
     def _keep_canaries(self, probe: str, name: str, column: Cells) -> Cells:
@@ -203,31 +204,12 @@ class Probes:
         return columns
 
     @cached_property
-    def _serial(self) -> Columns:
-        """Ids, entities and times: the same in every probe, and long enough for the longest."""
-        split, audit, size = self.split, self.split.audit, self.rows("count")
-        columns = {name: self._new_names(name) for name in split.undeclared if _counts(self._pool(name))}
-        if audit.entity and fold(audit.entity) not in split.domains:
-            entities = self._new_names(audit.entity)
-            shared = not _distinct(self._pool(audit.entity))
-            columns[fold(audit.entity)] = np.resize(entities[:ENTITIES], size) if shared else entities
-        if audit.time and split.times:
-            unique = audit.causal or _distinct(self._pool(audit.time))
-            new = split.times.following(size) if unique and fold(audit.time) not in split.domains else None
-            known = cells(sorted(split.holdout[audit.time], key=split.times.order.__getitem__))
-            spread = np.minimum(np.arange(size) * len(known) // self.size, len(known) - 1)
-            columns[fold(audit.time)] = cells(new) if new else known[spread]
-        return columns | ({fold(audit.id): self.ids} if audit.id else {})
+    def _serials(self) -> Serials:
+        return Serials(self.split, self.rows("count"), self.size, int(self.canaries[-1]))
 
     @cached_property
     def _late(self) -> list[str]:
-        return [name for name in self.split.late if name != self._label and any(self._pool(name))]
-
-    def _pool(self, name: str) -> Cells:
-        return np.concatenate([rows[name] for rows in (self.split.train, self.split.holdout) if name in rows])
-
-    def _new_names(self, name: str) -> Cells:
-        return new_names([text for text in self._pool(name) if text], self.rows("count"))
+        return [name for name in self.split.late if name != self._label and any(self.split.pool(name))]
 
 
 def _turn(name: str, names: list[str], offset: int) -> Mask:
@@ -235,12 +217,3 @@ def _turn(name: str, names: list[str], offset: int) -> Mask:
     turn, third = np.divmod(np.arange(CANARIES), 3)
     period = min(len(names), CANARIES // 3)
     return np.asarray((third == offset) & (turn % period == names.index(name) % period))
-
-
-def _distinct(column: Cells) -> bool:
-    return len(set(column)) == len(column)
-
-
-def _counts(column: Cells) -> bool:
-    """Whether a column only numbers the rows, as an exported index does."""
-    return len(column) > 9 and bool((np.diff(np.sort(numbers(column))) == 1).all())

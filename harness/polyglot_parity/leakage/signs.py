@@ -9,7 +9,6 @@ import numpy as np
 from polyglot_parity.arrays import Floats, Mask
 from polyglot_parity.errors import Exit
 from polyglot_parity.leakage.dataset import Cells, Dataset, meaning, numbers, translated
-from polyglot_parity.leakage.labels import Labels
 from polyglot_parity.leakage.rules import DUPLICATES, PROXIES, Verdict
 from polyglot_parity.leakage.split import Split
 from polyglot_parity.model.report import Finding, Grid
@@ -71,7 +70,7 @@ def _fisher(hits: int, size: int, other_hits: int, other_size: int) -> float:
 
 
 def _proxies(split: Split) -> Verdict:
-    labels = Labels(split.train[split.audit.label])
+    labels = split.labels
     rows = split.train.where(labels.places >= 0)
     places = labels.places[labels.places >= 0]
     sizes = np.bincount(places)
@@ -80,7 +79,7 @@ def _proxies(split: Split) -> Verdict:
         return Verdict(PROXIES, "not checked", f"it needs {FEWEST_ROWS} training rows of each of two labels")
     found = {
         name: sign
-        for name in split.audit.features
+        for name in (*split.audit.features, *(name for name in split.undeclared if name in rows))
         if (sign := next(_signs(rows[name], places, labels.levels, bool(classes)), None))
     }
     if not found:
@@ -101,6 +100,8 @@ def _signs(column: Cells, places: np.ndarray, levels: Cells, classes: bool) -> I
         ranks = _ranks(values[known])
         for place in np.flatnonzero(sizes >= FEWEST_ROWS):
             member = places == place
+            if not known.any() and (auc := _level_auc(column, member)) >= TELLING:
+                yield f'its category tells "{levels[place]}" with AUC {auc:.3f}'
             for what, auc in (
                 ("its value", _auc(ranks, member[known])),
                 (
@@ -133,6 +134,14 @@ def _auc(ranks: Floats, member: Mask) -> float:
         return 0.5
     auc = (float(ranks[member].sum()) - inside * (inside + 1) / 2) / (inside * outside)
     return max(auc, 1 - auc)
+
+
+def _level_auc(column: Cells, member: Mask) -> float:
+    """Each category scores its own rate, which only a few large ones cannot make perfect by chance."""
+    _, codes, sizes = np.unique(translated(column, meaning), return_inverse=True, return_counts=True)
+    if len(sizes) > min(MOST_CLASSES, len(column) // 10):
+        return 0.5
+    return _auc(_ranks((np.bincount(codes, member) / sizes)[codes]), member)
 
 
 def _gap_auc(column: Cells, known: Mask, member: Mask) -> float:

@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from polyglot_parity.cases import job_for, require_inputs
 from polyglot_parity.errors import UsageError
-from polyglot_parity.leakage.dataset import Dataset, cells, meaning, read_dataset, translated
+from polyglot_parity.leakage.dataset import GAPS, Cells, Dataset, cells, meaning, read_dataset, translated
 from polyglot_parity.leakage.domains import Domain, domain_of, in_order
+from polyglot_parity.leakage.labels import Labels
 from polyglot_parity.leakage.times import Times, read_times
 from polyglot_parity.model.audit import Audit, Folds, Holdout, Predictions
-from polyglot_parity.model.outcome import Job
+from polyglot_parity.model.outcome import Input, Job
 from polyglot_parity.model.project import Project, Suite
 from polyglot_parity.sheet import fold
 from polyglot_parity.wording import listed
@@ -30,23 +33,36 @@ class Split:
 
     def __post_init__(self) -> None:
         audit = self.audit
-        if not any(self.train[audit.label]):
+        self.labels = Labels(self.train[audit.label])
+        if not len(self.labels.levels):
             raise UsageError(f'{self.train.file}: no training row has a label in "{audit.label}"')
         self.domains: dict[str, Domain] = {
             fold(name): domain_of(name, feature, self.train, self.holdout)
             for name, feature in audit.features.items()
         }
         self.times = self._read_times(audit.time) if audit.time else None
-        self.labelled = audit.label in self.holdout and any(self.holdout[audit.label])
+        held = set(self.holdout[audit.label]) if audit.label in self.holdout else set()
+        self.labelled = any(text.casefold() not in GAPS or text in self.labels.levels for text in held)
         self.late = [fold(name) for name in audit.late if name in self.holdout]
         roles = [audit.id, audit.label, audit.entity, audit.time, self.cohort, *audit.late, *audit.features]
         declared = {fold(name) for name in roles if name}
         self.undeclared = [name for name in self.holdout.columns if name not in declared]
 
     @property
-    def fitted(self) -> tuple[str, ...]:
-        """In cross-validation every fold trains something, so nothing fitted has to stay still."""
-        return () if self.fold else self.audit.fitted
+    def fitted(self) -> dict[str, list[str]]:
+        """Each table's watched columns. A fold has none, as it trains the models of the others."""
+        watched: dict[str, list[str]] = {}
+        tables = self.job.suite.tables
+        for name in () if self.fold else self.audit.fitted:
+            table, _, column = (name, "", "") if name in tables else name.rpartition(".")
+            watched.setdefault(table, []).extend(
+                [*tables[table].key, column] if column else tables[table].types
+            )
+        return watched
+
+    def pool(self, name: str) -> Cells:
+        """A column's cells on both sides."""
+        return np.concatenate([rows[name] for rows in (self.train, self.holdout) if name in rows])
 
     @property
     def title(self) -> str:
@@ -103,7 +119,24 @@ def _holdout(job: Job, audit: Audit, holdout: Holdout) -> Split:
         raise UsageError(f"which input holds the training rows? {fix}")
     train = _training(job, audit, others[0])
     held = read_dataset(job.inputs[holdout.input], _shared_columns(audit))
+    for name in job.inputs.keys() - {others[0], holdout.input}:
+        if _holds_answers(job.inputs[name], audit, held):
+            raise UsageError(
+                f"{name} holds labels of the holdout. Put them beside its features, to be probed"
+            )
     return Split(job, audit, audit.predictions, (others[0], holdout.input), train, held)
+
+
+def _holds_answers(source: Input, audit: Audit, holdout: Dataset) -> bool:
+    try:
+        rows = read_dataset(source, [audit.label])
+    except UsageError:
+        return False
+    if all(name in rows for name in audit.features):  # a validation cohort
+        return False
+    if audit.id and audit.id in rows:
+        return not set(rows[audit.id]).isdisjoint(holdout[audit.id])
+    return len(rows) == len(holdout)
 
 
 def _folds(job: Job, audit: Audit, folds: Folds) -> Iterator[Split]:
@@ -111,10 +144,10 @@ def _folds(job: Job, audit: Audit, folds: Folds) -> Iterator[Split]:
     rows = _training(job, audit, folds.input)
     if folds.column not in rows:
         return
-    names = in_order(cells(set(rows[folds.column]) - {""}))
+    names = in_order(cells(set(rows[folds.column]) - {"", "-1"}))  # -1 is scikit-learn's "never held out"
     if not len(names):
         raise UsageError(f'{rows.file}: "{folds.column}" is empty')
-    for name in (names[0], names[-1]):
+    for name in [str(name) for name in folds.only] or (names[0], names[-1]):
         train, held = _divide(rows, folds.column, name)
         predictions = folds.predictions or audit.predictions
         yield Split(job, audit, predictions, (folds.input,) * 2, train, held, folds.column, name)

@@ -44,8 +44,13 @@ def sight(probes: Probes, probe: str, tables: dict[str, pa.Table]) -> Sight:
 
     # The other columns of these rows may well repeat the label, or score the prediction against it.
     own = [name for name in table.column_names if name in (*declared[where.table].key, where.column)]
-    watched = {name: tables[name] for name in declared if name in split.fitted}
-    watched |= {where.table: rows_of(probes.fixed), OWN: rows_of(probes.own).select(own)}
+    every = [name for name in table.column_names if name not in where.ignore]
+    watched = {
+        name: tables[name].select([column for column in tables[name].column_names if column in columns])
+        for name in declared
+        if (columns := split.fitted.get(name))
+    }
+    watched |= {where.table: rows_of(probes.fixed).select(every), OWN: rows_of(probes.own).select(own)}
     tolerance = split.audit.tolerance
     schemas = {name: _schema(declared[name], watched[name], tolerance, most=1) for name in split.fitted}
     answers = _schema(declared[where.table], watched[where.table], tolerance, most=np.inf)

@@ -23,6 +23,7 @@ class Predictions(Declaration, frozen=True):
     table: str
     column: str
     id: str | None = None  # by default the column named like the input's id, or else the only key
+    ignore: tuple[str, ...] = ()  # columns that are meant to follow the batch, such as a rank
 
 
 class Folds(Declaration, frozen=True):
@@ -31,6 +32,7 @@ class Folds(Declaration, frozen=True):
     input: str
     column: str
     predictions: Predictions | None = None
+    only: tuple[str | int, ...] = ()  # the folds to probe; by default the first and the last
 
 
 class Feature(Declaration, frozen=True):
