@@ -83,7 +83,8 @@ def test_the_audit_gives_the_range(project):
         """
         [suites.marks.audit]
         holdout = { input = "marks", column = "group", equals = "y" }
-        label = "mark"
+        id = "id"
+        label = "passed"
         predictions = { table = "scores", column = "p" }
         features.mark = { range = [0, 100] }
         """,
