@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import shlex
 import shutil
 import sys
 import tempfile
@@ -80,19 +81,23 @@ def small(scratch: Path) -> list[tuple[str, float, str, float]]:
 def million(scratch: Path) -> list[tuple[str, float, str, float]]:
     folder = project(scratch, [students(700_000, 300_000, 1)], 1)
     arguments = ["pass_fail", "students=cases/pass_fail/0.csv", "-o", "alone"]
+    python = [sys.executable, "-m", "python_impl", *arguments]
+    ruby = ["bundle", "exec", "ruby", "ruby_fixture/main.rb", *arguments]
     commands: dict[str, Command] = {
-        "Python": [sys.executable, "-m", "python_impl", *arguments],
-        "Ruby": ["bundle", "exec", "ruby", "ruby_fixture/main.rb", *arguments],
+        "Python": python,
+        "Ruby": ruby,
+        "both": ["bash", "-c", f"{shlex.join(python)} & {shlex.join(ruby)}2 && wait $!"],
         "update": ["sh", "-c", 'rm -rf golden && exec "$@"', "sh", *UPDATE],
         "check": [*PARITY, "check"],
     }
     runs = side_by_side(commands, cwd=folder)
     slower = max(("Python", "Ruby"), key=lambda name: runs[name].seconds)
     peaks = ", ".join(f"{name} {runs[name].peak_mb:.0f} MB" for name in ("Python", "Ruby"))
-    against = f"{slower} alone (peaks: {peaks})"
+    against = {slower: f"{slower} alone (peaks: {peaks})", "both": "both at once, with no harness"}
     return [
-        (f"{job}, a million rows", runs[job].seconds, against, runs[slower].seconds)
+        (f"{job}, a million rows", runs[job].seconds, title, runs[name].seconds)
         for job in ("check", "update")
+        for name, title in against.items()
     ]
 
 

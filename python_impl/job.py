@@ -46,7 +46,10 @@ def run(suite: str, inputs: Inputs, params: Mapping[str, Any], output: Path) -> 
     (output / "versions.json").write_text(json.dumps(VERSIONS))
     try:
         # The loader has checked every number, and settle_params every setting.
-        with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+        with (
+            sklearn.config_context(assume_finite=True, skip_parameter_validation=True),
+            pd.option_context("future.infer_string", False),  # text goes straight back to numpy
+        ):
             tables: Tables = pipeline.run(inputs, **settings)
     except Refusal as refusal:
         write_table(output / "rejected.csv", from_rows(Fault._fields, refusal.faults))

@@ -148,7 +148,7 @@ def _read_csv(file: str, data: bytes, types: dict[str, ColumnType]) -> dict[str,
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise TableError(f"{file}, line {line}: the text is not UTF-8; write the file as UTF-8") from error
-    plain = len(data) < SMALL_BYTES and b'"' not in data
+    plain = len(data) < SMALL_BYTES and b'""' not in data and not data.count(b'"') % 2
     names, cells = (plain and _split_plain(data.decode("utf-8-sig"))) or _split(file, data)
     require_distinct(file, names)
     columns = {}
@@ -166,10 +166,12 @@ def _read_csv(file: str, data: bytes, types: dict[str, ColumnType]) -> dict[str,
 
 
 def _split_plain(text: str) -> tuple[list[str], list[pa.Array]] | None:
-    """The header and columns of a CSV file without quotes, or None if its lines are not all alike."""
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
-    rows = [line.split(",") for line in lines]
-    if not lines[0] or len(set(map(len, rows))) > 1:
+    """The header and columns of a CSV file without "", or None if anything about it is irregular."""
+    try:
+        rows = list(csv.reader(io.StringIO(text, newline=""), strict=True))
+    except csv.Error:
+        return None
+    if not rows or not rows[0] or len(set(map(len, rows))) > 1:
         return None
     return rows[0], [strings([cell or None for cell in column[1:]]) for column in zip(*rows, strict=True)]
 

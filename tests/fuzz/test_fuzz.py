@@ -83,7 +83,6 @@ def test_the_audit_gives_the_range(project):
         """
         [suites.marks.audit]
         holdout = { input = "marks", column = "group", equals = "y" }
-        id = "id"
         label = "passed"
         predictions = { table = "scores", column = "p" }
         features.mark = { range = [0, 100] }

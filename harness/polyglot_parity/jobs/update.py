@@ -57,7 +57,9 @@ def update(
         with Runner(project, workload, jobs=jobs) as runner:
             recorder = Recorder(runner, stamper, reason, prune=prune)
             changes = []
-            for change in runner.stream(map(recorder.prepare, cases), recorder.settle):
+            # A lone case meets no earlier one's state. Run fresh, it leaves a worker that forks unused.
+            lone = len(cases) == 1
+            for change in runner.stream(map(recorder.prepare, cases), recorder.settle, fresh=lone):
                 changes.append(change)
                 progress(len(changes), len(cases))
             verdicts = {change.result.id: change.result for change in changes}

@@ -17,7 +17,7 @@ from polyglot_parity.errors import UsageError
 from polyglot_parity.model.outcome import Crashed, Job, Outcome
 from polyglot_parity.model.project import Implementation, Project
 from polyglot_parity.runner.lane import Lane
-from polyglot_parity.runner.worker import Worker, write_request
+from polyglot_parity.runner.worker import Worker, remove_job, write_request
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 JOBS_PER_WARM_WORKER = 100  # fewer do not repay starting another interpreter
@@ -101,13 +101,17 @@ class Runner:
         return outcomes
 
     def stream(
-        self, work: Iterable[tuple[Item, Job, Iterable[str]]], settle: Callable[[Item, Job, Pending], Settled]
+        self,
+        work: Iterable[tuple[Item, Job, Iterable[str]]],
+        settle: Callable[[Item, Job, Pending], Settled],
+        *,
+        fresh: bool = False,
     ) -> Iterator[Settled]:
         """Run each job on the named implementations, and yield in order what `settle` makes of it."""
         queue: deque[tuple[Future[Settled], int]] = deque()
         queued_bytes = 0
         for item, job, names in work:
-            pending = {name: self.submit(name, job) for name in names}
+            pending = {name: self.submit(name, job, fresh=fresh) for name in names}
             size = sum(len(i.content or b"") or i.path.stat().st_size for i in job.inputs.values())
             queue.append((self._settlers.submit(settle, item, job, pending), size))
             queued_bytes += size
@@ -159,7 +163,7 @@ class Runner:
                 )
             return outcome
         finally:
-            shutil.rmtree(folder, ignore_errors=True)
+            remove_job(folder)
 
 
 def results(pending: Pending) -> dict[str, Outcome]:

@@ -1,5 +1,6 @@
 """One process of an implementation: a warm worker that serves many jobs, or a script that serves one."""
 
+import contextlib
 import json
 import os
 import re
@@ -34,6 +35,18 @@ def write_request(job: Job, folder: Path) -> dict[str, str]:
     values = {"request": str(request), "output": str(output), "suite": job.suite.name}
     values |= {f"input.{name}": str(path) for name, path in inputs.items()}
     return values | {f"param.{name}": _argument(value) for name, value in job.params.items()}
+
+
+def remove_job(folder: Path) -> None:
+    """Its two levels by name: rmtree alone takes longer than a small job does."""
+    with contextlib.suppress(OSError):
+        if not os.path.islink(output := f"{folder}/output"):
+            for level in (output, str(folder)):
+                for name in os.listdir(level):
+                    os.unlink(f"{level}/{name}")
+                os.rmdir(level)
+            return
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 def _argument(value: Any) -> str:
