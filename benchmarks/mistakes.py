@@ -18,6 +18,7 @@ from typing import Any
 from benchmarks.measure import ROOT, print_table
 
 COPIED = ("python_impl", "ruby_fixture", "cases", "golden", "requirements")
+INNOCENT = ("matched", "known")
 WITH_CONFUSION = ("pass_fail", "robot_strategy")
 
 
@@ -48,7 +49,7 @@ class Verdict:
 
     def blames(self, side: str) -> bool:
         """Whether it is a finding, in which every failing case blames that side and no other."""
-        blamed = {name for c in self.failed for name, s in c["implementations"].items() if s != "matched"}
+        blamed = {name for c in self.failed for name, s in c["implementations"].items() if s not in INNOCENT}
         return self.exit_code == 1 and blamed == {side}
 
     def counts_differ(self, suffix: str = "") -> bool:

@@ -203,6 +203,11 @@ def robot_strategy_files() -> Files:
         "collinear": small.assign(sensor_05=(small["sensor_02"] + small["sensor_03"]).round(1)),
         "label_as_feature": small.assign(sensor_05=small["strategy_label"].str.len()),
         "constant": small.assign(sensor_05=0.1),
+        # Two arenas tie, the later in the alphabet coming first; and no sprinter is in fold 1.
+        "ties_and_a_missing_class": train.assign(
+            arena_type=["urban", "ice", "urban", "forest", "ice"] * 19 + ["desert"] * 5,
+            fold=np.where(train["strategy_label"] == "sprinter", 2 + train.index % 2, 1 + train.index % 3),
+        ),
         "many_levels": robots(101, seed=3, measures=6).assign(
             weather=lambda table: ["clear", "rain", "wind", *table["robot_id"][3:]]
         ),

@@ -81,7 +81,10 @@ class Posterior:
 def condition(design: Array, gram: Array, y: Array, prior: Prior, sigma: float) -> Node:
     lower = np.linalg.cholesky(gram / sigma**2 + np.diag(prior.sd**-2))
     root = np.linalg.inv(lower)
-    mean = (root @ (y @ design / sigma**2 + prior.mean / prior.sd**2)) @ root
+    mean = prior.mean
+    for _ in range(2):  # the second Newton step removes the rounding error of the first
+        slope = (y - design @ mean) @ design / sigma**2 + (prior.mean - mean) / prior.sd**2
+        mean = mean + (root @ slope) @ root
     misfit = (((y - design @ mean) / sigma) ** 2).sum() + (((mean - prior.mean) / prior.sd) ** 2).sum()
     # One power of sigma is given back, as the grid is even in log sigma.
     volume = (len(y) - 1) * np.log(sigma) + np.log(lower.diagonal()).sum()

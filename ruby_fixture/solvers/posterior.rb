@@ -84,8 +84,15 @@ class Posterior
   def condition(design, gram, y, prior, sigma)
     lower = Linear.cholesky((gram / (sigma**2)) + (prior.sd**-2).diag)
     root = Linear.invert_lower(lower)
-    mean = root.dot((y.dot(design) / (sigma**2)) + (prior.mean / prior.sd.square)).dot(root)
+    mean = prior.mean
+    2.times do # the second Newton step removes the rounding error of the first
+      mean += root.dot(slope(y - design.dot(mean), design, mean, prior, sigma)).dot(root)
+    end
     Node.new(sigma, log_density(y - design.dot(mean), mean, lower, prior, sigma), mean, root)
+  end
+
+  def slope(residual, design, mean, prior, sigma)
+    (residual.dot(design) / (sigma**2)) + ((prior.mean - mean) / prior.sd.square)
   end
 
   def log_density(residual, mean, lower, prior, sigma)

@@ -33,13 +33,6 @@ def shift(before: Sequence[Sight], after: Sequence[Sight]) -> tuple[float, str]:
     return (as_large + 1) / (PERMUTATIONS + 1), places[np.argmax(shifts >= 0.95 * shifts.max())][0]
 
 
-def trend(runs: Sequence[Sight]) -> str | None:
-    """The table of a cell that moves the same way in every run. For 14 runs, chance is 1 in 4e10."""
-    places, values, _ = _varying(runs)
-    steady = np.abs(np.sign(np.diff(values, axis=0)).sum(axis=0)) == len(runs) - 1
-    return places[steady.argmax()][0] if steady.any() else None
-
-
 def _varying(runs: Sequence[Sight]) -> tuple[list[Cell], Floats, Floats]:
     """The cells that move by more than rounding, their values in each run, and that rounding."""
     found = [_cells(run) for run in runs]

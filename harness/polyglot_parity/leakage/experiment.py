@@ -15,7 +15,6 @@ from polyglot_parity.runner import Runner
 # A cheap round clears most probes. Only the second, on new floods, can convict.
 FIRST_DRAWS, SECOND_DRAWS = range(8), range(8, 28)
 SUSPICIOUS, CLEARED, CONVICTED = 0.05, 0.01, 1e-4
-TREND_RUNS = 14
 
 
 @dataclass(frozen=True)
@@ -97,21 +96,28 @@ class Experiment:
         """Whether the result for one input depends on the holdout of the run before it."""
         jobs = {probe: self._probes(0).job(probe) for probe in ("low", "high", "echo")}
 
-        def echoes(before: str, times: int = 1) -> list[Sight]:
-            self.runs += 1 + times
-            outcomes = self._runner.run_in_turn(self.name, [jobs[before], *[jobs["echo"]] * times])
-            return [self._see("echo", 0, jobs["echo"], outcome) for outcome in outcomes[1:]]
+        def echoes(*sides: str) -> list[Sight]:
+            self.runs += 2 * len(sides)
+            outcomes = self._runner.run_in_turn(
+                self.name, [jobs[p] for side in sides for p in (side, "echo")]
+            )
+            return [self._see("echo", 0, jobs["echo"], outcome) for outcome in outcomes[1::2]]
 
         after = {side: echoes(side)[0] for side in ("low", "high")}
         table = next(iter(after["low"].differences(after["high"])), None)
         if table and not any(after[side].differences(echoes(side)[0]) for side in [*after] * 2):
             sights = {f"after {side}": seen for side, seen in after.items()}
             return Movement(table, sights, jobs, "each result came back in two more rounds")
-        first, *_, last = runs = echoes("high", TREND_RUNS)
-        if table := chance.trend(runs):
-            proof = f"it moved the same way in each of {TREND_RUNS} runs on one input"
-            return Movement(table, {"first run": first, "last run": last}, {"echo": jobs["echo"]}, proof)
-        return None
+        # State that builds up never repeats. Each side goes first in turn, so that mere drift cancels.
+        for draws, limit in ((FIRST_DRAWS, SUSPICIOUS), (SECOND_DRAWS, CONVICTED)):
+            sides = ["low", "high", "high", "low"] * (len(draws) // 2)
+            runs = list(zip(sides, echoes(*sides), strict=True))
+            low, high = ([seen for side, seen in runs if side == each] for each in ("low", "high"))
+            p, table = chance.shift(low, high)
+            if p > limit:
+                return None
+        proof = f"the shift holds over {len(low)} runs of each (permutation test, p = {p:.1g})"
+        return Movement(table or "", {"after low": low[0], "after high": high[0]}, jobs, proof)
 
     def _shift(self, probe: str, draws: range) -> tuple[float, str]:
         for each in ("echo", probe):
