@@ -33,6 +33,19 @@ def shift(before: Sequence[Sight], after: Sequence[Sight]) -> tuple[float, str]:
     return (as_large + 1) / (PERMUTATIONS + 1), places[np.argmax(shifts >= 0.95 * shifts.max())][0]
 
 
+def drift(runs: Sequence[Sight]) -> tuple[float, str]:
+    """The p-value of each run being so like the one before, and the first table that varies."""
+    places, values, _ = _varying(runs)
+    if not places:
+        return 1.0, ""
+    scores = values / values.std(axis=0)
+    distances = ((scores[:, None] - scores) ** 2).sum(axis=2)
+    orders = np.random.default_rng(0).permuted(np.tile(np.arange(len(runs)), (PERMUTATIONS, 1)), axis=1)
+    paths = distances[orders[:, :-1], orders[:, 1:]].sum(axis=1)
+    as_short = np.count_nonzero(paths <= distances.diagonal(1).sum() * (1 + 1e-9))
+    return (as_short + 1) / (PERMUTATIONS + 1), places[0][0]
+
+
 def _varying(runs: Sequence[Sight]) -> tuple[list[Cell], Floats, Floats]:
     """The cells that move by more than rounding, their values in each run, and that rounding."""
     found = [_cells(run) for run in runs]

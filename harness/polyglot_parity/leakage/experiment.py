@@ -15,6 +15,7 @@ from polyglot_parity.runner import Runner
 # A cheap round clears most probes. Only the second, on new floods, can convict.
 FIRST_DRAWS, SECOND_DRAWS = range(8), range(8, 28)
 SUSPICIOUS, CLEARED, CONVICTED = 0.05, 0.01, 1e-4
+DRIFT_RUNS = 16
 
 
 @dataclass(frozen=True)
@@ -108,16 +109,14 @@ class Experiment:
         if table and not any(after[side].differences(echoes(side)[0]) for side in [*after] * 2):
             sights = {f"after {side}": seen for side, seen in after.items()}
             return Movement(table, sights, jobs, "each result came back in two more rounds")
-        # State that builds up never repeats. Each side goes first in turn, so that mere drift cancels.
-        for draws, limit in ((FIRST_DRAWS, SUSPICIOUS), (SECOND_DRAWS, CONVICTED)):
-            sides = ["low", "high", "high", "low"] * (len(draws) // 2)
-            runs = list(zip(sides, echoes(*sides), strict=True))
-            low, high = ([seen for side, seen in runs if side == each] for each in ("low", "high"))
-            p, table = chance.shift(low, high)
-            if p > limit:
-                return None
-        proof = f"the shift holds over {len(low)} runs of each (permutation test, p = {p:.1g})"
-        return Movement(table or "", {"after low": low[0], "after high": high[0]}, jobs, proof)
+        # State that builds up never repeats, but unlike noise it moves a little at a time.
+        runs = echoes(*["high"] * DRIFT_RUNS)
+        p, table = chance.drift(runs)
+        if p > CONVICTED:
+            return None
+        proof = f"it drifts over {len(runs)} runs of echo, each after high (permutation test, p = {p:.1g})"
+        sights = {"first run": runs[0], "last run": runs[-1]}
+        return Movement(table, sights, {probe: jobs[probe] for probe in ("high", "echo")}, proof)
 
     def _shift(self, probe: str, draws: range) -> tuple[float, str]:
         for each in ("echo", probe):
