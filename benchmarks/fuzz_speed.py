@@ -4,7 +4,7 @@ import sys
 
 from benchmarks.measure import measure, print_table
 
-SIZES = (500, 2500, 10_000)
+SIZES = (2000, 8000)
 
 
 def main() -> None:
@@ -20,10 +20,21 @@ def main() -> None:
         "900",
     ]
     runs = {inputs: measure([*command, "--inputs", str(inputs)]) for inputs in SIZES}
+    start = measure([sys.executable, "-m", "polyglot_parity", "check", "pass_fail/baseline"]).seconds
     print_table(
-        ("Inputs", "Seconds, start-up included", "Inputs a second", "Peak MB of the largest process"),
         (
-            (f"{inputs:,}", f"{run.seconds:.1f}", f"{inputs / run.seconds:.0f}", f"{run.peak_mb:.0f}")
+            "Inputs",
+            "Seconds, start-up included",
+            "Inputs a second, once warm",
+            "Peak MB of the largest process",
+        ),
+        (
+            (
+                f"{inputs:,}",
+                f"{run.seconds:.1f}",
+                f"{inputs / (run.seconds - start):.0f}",
+                f"{run.peak_mb:.0f}",
+            )
             for inputs, run in runs.items()
         ),
     )

@@ -64,6 +64,7 @@ def diff(
     Without --key, rows pair by position. Without --abs or --rel, floats must be equal.
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads would spin against ours
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # so that Arrow and numpy reuse each other's
 
     from polyglot_parity.jobs.diff import diff_files
     from polyglot_parity.model.schema import Column
