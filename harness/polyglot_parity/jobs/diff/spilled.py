@@ -24,7 +24,7 @@ def compare_spilled(plan: Plan, memory: int) -> TableDiff:
         if pa.types.is_nested(type_) and not _unchanged(type_):
             raise UsageError(f"{name} ({type_}) cannot be joined on disk. Raise --memory, or sort both files")
     with tempfile.TemporaryDirectory(prefix="polyglot-parity-") as folder:
-        limit = max(memory // 2, _THREAD_BYTES // 2)  # the rest is for reading and comparing
+        limit = max(memory // 3, _THREAD_BYTES // 2)  # the rest is for reading and comparing
         threads = max(1, min(THREADS, limit // _THREAD_BYTES))
         try:
             with duckdb.connect(
