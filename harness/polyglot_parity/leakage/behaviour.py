@@ -57,14 +57,17 @@ class Examiner:
     def _labels(self) -> Verdict:
         if not self._label_probes:
             return Verdict(LABELS, "held", "the holdout has none")
-        for probe in [*self._label_probes, "low", "high"]:
-            with contextlib.suppress(*([] if probe in self._label_probes else [Undecided])):
-                movement = self._experiment.test(probe)
-                if movement and (probe in self._label_probes or not self._by_values(probe)):
-                    return self._report.leak(
-                        LABELS, "own" if movement.table == OWN else "labels", probe, movement
-                    )
+        for probe in self._label_probes:
+            if movement := self._experiment.test(probe):
+                return self._label_leak(probe, movement)
+        for side in ("low", "high"):
+            with contextlib.suppress(Undecided):  # the rule on values reports that
+                if (movement := self._experiment.test(side)) and not self._by_values(side):
+                    return self._label_leak(side, movement)
         return self._held(LABELS, self._label_probes)
+
+    def _label_leak(self, probe: str, movement: Movement) -> Verdict:
+        return self._report.leak(LABELS, "own" if movement.table == OWN else "labels", probe, movement)
 
     def _values(self) -> Verdict:
         for side in ("low", "high"):

@@ -55,6 +55,11 @@ def cells(texts: Collection[str]) -> Cells:
     return np.fromiter(texts, object, len(texts))
 
 
+def cells_of(column: pa.ChunkedArray) -> Cells:
+    """As text, in which a null is empty."""
+    return cells([text or "" for text in column.cast(pa.string()).to_pylist()])
+
+
 def translated(column: Cells, convert: Callable[[str], object]) -> Cells:
     """Each distinct text is converted once."""
     table = {text: convert(text) for text in set(column)}
@@ -145,7 +150,7 @@ def _parquet(data: bytes, required: Collection[str]) -> Parts:
     table = pq.ParquetFile(pa.BufferReader(data)).read()
     if nested := [field.name for field in table.schema if pa.types.is_nested(field.type)]:
         raise UsageError(f'"{nested[0]}" is nested, and probes have flat columns only')
-    texts = [cells([text or "" for text in column.cast(pa.string()).to_pylist()]) for column in table.columns]
+    texts = [cells_of(column) for column in table.columns]
     # A column's gaps are nulls, unless its own are empty strings.
     gaps = ["" if not c.null_count and "" in t else None for c, t in zip(table.columns, texts, strict=True)]
 

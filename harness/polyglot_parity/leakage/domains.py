@@ -24,14 +24,13 @@ class Numbers:
     def __init__(self, name: str, feature: Feature, train: Dataset, holdout: Dataset) -> None:
         assert feature.range
         low, high = feature.range
-        for rows in (train, holdout):
-            values = numbers(rows[name])
+        seen = numbers(train[name])
+        for rows, values in ((train, seen), (holdout, numbers(holdout[name]))):
             _require(rows, name, ~np.isnan(values) | _gaps(rows[name]), "not a number")
             _require(
                 rows, name, ~((values < low) | (values > high)), f"outside the range {low:g} to {high:g}"
             )
         self.gap = _gap(name, feature, train, holdout, set())
-        seen = numbers(train[name])
         if not len(seen := seen[np.isfinite(seen)]):
             raise UsageError(f'{train.file}: "{name}" has no value in any training row')
         self._least, self._most, self._middle = float(seen.min()), float(seen.max()), float(np.median(seen))
@@ -134,8 +133,8 @@ def _new_levels(levels: list[str]) -> list[str]:
     return [f"0{levels[0]}", f"{levels[0]}0", f"{levels[-1]}y", f"{levels[-1]}z"]
 
 
-def _gaps(column: Cells) -> Mask:
-    return translated(column, lambda text: text.casefold() in GAPS).astype(bool)
+def _gaps(column: Cells, spellings: set[str] = GAPS) -> Mask:
+    return translated(column, lambda text: text.casefold() in spellings).astype(bool)
 
 
 def _gap(name: str, feature: Feature, train: Dataset, holdout: Dataset, levels: set[str]) -> str | None:
@@ -145,7 +144,7 @@ def _gap(name: str, feature: Feature, train: Dataset, holdout: Dataset, levels: 
         gaps = {"", "na", "nan", "null"} if feature.nullable else {""}
     spellings: Counter[str] = Counter()
     for rows in (train, holdout):
-        missing = translated(rows[name], lambda text: text.casefold() in gaps).astype(bool)
+        missing = _gaps(rows[name], gaps)
         _require(rows, name, ~missing | feature.nullable, "a gap. If gaps are allowed, add nullable = true")
         spellings.update(rows[name][missing])
     return max(spellings, key=spellings.__getitem__, default="") if feature.nullable else None

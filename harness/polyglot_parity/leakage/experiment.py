@@ -53,7 +53,7 @@ class Experiment:
             reference.result()
 
     def start(self, probes: Iterable[str]) -> None:
-        """Run the probes, and then `echo` again. Raises Undecided if `echo` itself gives nothing to watch."""
+        """Run the probes, and wait for them. Raises Undecided if `echo` itself gives nothing to watch."""
         draws = FIRST_DRAWS if self._random else [0]
         for _, future in [self._submit(probe, draw) for probe in probes for draw in draws]:
             future.result()

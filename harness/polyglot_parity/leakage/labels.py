@@ -16,8 +16,8 @@ class Labels:
         values = {text for text in texts if text.casefold() not in GAPS}
         if values and not np.isnan(numbers(cells(values))).any():  # among words, "none" can be a class
             texts = values
-        self._spelling = {meaning(text): text for text in sorted(texts)}
-        self.levels = in_order(cells(self._spelling.values()))
+        spellings = {meaning(text): text for text in sorted(texts)}
+        self.levels = in_order(cells(spellings.values()))
         self._places = {meaning(text): place for place, text in enumerate(self.levels)}
         self.places = self.places_of(column)
         self._ranked = self.levels[np.sort(self.places[self.places >= 0])]

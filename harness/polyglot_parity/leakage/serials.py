@@ -60,7 +60,8 @@ class Serials:
         far = steps > steps[self._last]
         leap = int(steps[self._usual - 1]) // 2
         if not periods and name not in split.domains and (new := times.following(steps[-1] + leap + 1)):
-            return cells(new)[steps], cells(new)[steps + leap * far]
+            texts = cells(new)
+            return texts[steps], texts[steps + leap * far]
         known = cells(sorted(split.holdout[name], key=times.order.__getitem__))
         places = np.minimum(rows * len(known) // self._usual, len(known) - 1)
         later = known[places]

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from polyglot_parity.arrays import Rows, from_numpy, nulls, stored, strings, to_numpy, whole
 from polyglot_parity.compare import compare
-from polyglot_parity.leakage.dataset import Cells, cells
+from polyglot_parity.leakage.dataset import Cells, cells_of
 from polyglot_parity.leakage.probes import Probes
 from polyglot_parity.model.diff import TableDiff
 from polyglot_parity.model.schema import Column, Schema
@@ -62,7 +62,7 @@ def predicted(probes: Probes, tables: dict[str, pa.Table]) -> Cells:
     """The prediction for each holdout row of `echo`, as text. It is empty where there is none."""
     where = probes.split.predictions
     table, holdout_row = _locate(probes, "echo", tables[where.table])
-    texts = cells([text or "" for text in table[where.column].cast(pa.string()).to_pylist()])
+    texts = cells_of(table[where.column])
     found = np.full(probes.rows("echo"), "", object)
     found[holdout_row[holdout_row >= 0]] = texts[holdout_row >= 0]
     return found
