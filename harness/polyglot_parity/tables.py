@@ -2,9 +2,10 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -22,22 +23,32 @@ MAX_CELLS = 500_000_000
 MAX_ROW_BYTES = 1 << 20
 SMALL_BYTES = 2048  # below this, starting Arrow's reader takes longer than splitting the text
 
+_QUOTED_EMPTY = re.compile(rb'""(?![^,\r\n])')  # which the csv module would not tell from a null
 _BOOLEANS = strings(["false", "true"])
 _EXPECTED = {"float": "a number such as 1.5", "int": "a whole number such as 12", "bool": "true or false"}
 
 
 def read_table(path: Path, schema: Schema) -> pa.Table:
     """A CSV or Parquet file, with the declared columns first. `compare.violations` judges the result."""
-    types = schema.types
     try:
         if path.stat().st_size > MAX_BYTES:
             raise TableError(f"{path.name} is larger than {MAX_BYTES / 1e9:g} GB; write a smaller table")
         data = path.read_bytes()
     except OSError as error:
         raise TableError(f"{path.name} cannot be read: {error.strerror}") from error
-    columns = (_read_parquet if path.suffix == ".parquet" else _read_csv)(path.name, data, types)
+    read = _remembered_table if len(data) < SMALL_BYTES else _table
+    return read(path.name, data, tuple(schema.types.items()))
+
+
+def _table(file: str, data: bytes, declared: tuple[tuple[str, ColumnType], ...]) -> pa.Table:
+    types = dict(declared)
+    columns = (_read_parquet if file.endswith(".parquet") else _read_csv)(file, data, types)
     names = [name for name in types if name in columns] + [name for name in columns if name not in types]
     return pa.Table.from_arrays([columns[name] for name in names], names)
+
+
+# Small tables come again and again: from each language, and from inputs that differ only in spelling.
+_remembered_table = lru_cache(256)(_table)
 
 
 def parquet_bytes(table: pa.Table) -> bytes:
@@ -148,7 +159,7 @@ def _read_csv(file: str, data: bytes, types: dict[str, ColumnType]) -> dict[str,
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise TableError(f"{file}, line {line}: the text is not UTF-8; write the file as UTF-8") from error
-    plain = len(data) < SMALL_BYTES and b'""' not in data and not data.count(b'"') % 2
+    plain = len(data) < SMALL_BYTES and not _QUOTED_EMPTY.search(data) and not data.count(b'"') % 2
     names, cells = (plain and _split_plain(data.decode("utf-8-sig"))) or _split(file, data)
     require_distinct(file, names)
     columns = {}
@@ -166,7 +177,7 @@ def _read_csv(file: str, data: bytes, types: dict[str, ColumnType]) -> dict[str,
 
 
 def _split_plain(text: str) -> tuple[list[str], list[pa.Array]] | None:
-    """The header and columns of a CSV file without "", or None if anything about it is irregular."""
+    """The header and columns of a CSV file, or None if anything about it is irregular."""
     try:
         rows = list(csv.reader(io.StringIO(text, newline=""), strict=True))
     except csv.Error:

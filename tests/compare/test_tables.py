@@ -49,7 +49,7 @@ def test_a_table_comes_back_from_either_format(read, pair, width, newline, mark)
         assert repr(found.to_pylist()) == repr(table.to_pylist())
 
 
-@given(st.sampled_from(["id", "n", "id,n", ""]), st.text("1a,, \n\n\r\0\ufeff", max_size=12))
+@given(st.sampled_from(["id", "n", "id,n", ""]), st.text('1a,, ""\n\n\r\0\ufeff', max_size=12))
 def test_small_files_read_as_large_ones_do(read, header, body):
     def outcome():
         try:

@@ -40,9 +40,9 @@ class Bench:
 
     def wait(self, pending: Pending) -> dict[str, Outcome]:
         try:
-            outcomes = {name: future.result(max(0, self.left)) for name, future in pending.items()}
+            outcomes = {name: run.result(max(0, self.left)) for name, run in pending.items()}
         except TimeoutError:
-            raise OutOfTime(name for name, future in pending.items() if not future.done()) from None
+            raise OutOfTime(name for name, run in pending.items() if not run.served.done()) from None
         for name, outcome in outcomes.items():
             starting = outcome.fresh and self._runner.project.implementations[name].warm
             if not starting and not isinstance(outcome, Crashed):

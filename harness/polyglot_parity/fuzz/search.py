@@ -24,6 +24,7 @@ from polyglot_parity.runner import CORES, Pending
 from polyglot_parity.wording import listed
 
 MOST_FAILURES = 25
+QUEUED = 16 * CORES  # inputs: enough that a row of quick refusals leaves no worker idle
 LONG_WAIT = 20  # seconds, before a slow input is called a hang
 RUNS_PER_ROW = 3  # to shrink a failure: a guess, for keeping time back
 
@@ -90,7 +91,7 @@ class Search:
         queue: deque[tuple[Trial, Pending]] = deque()
         while not self.errors and not self.full:
             # A queue keeps every worker busy, but it must be worked off in time.
-            room = min(4 * CORES, (self.bench.left - self._reserve) / (self.bench.slowest or 1))
+            room = min(QUEUED, (self.bench.left - self._reserve) / (self.bench.slowest or 1))
             while len(queue) < room and (trial := next(trials, None)):
                 queue.append((trial, self.bench.submit(trial.seed.names, trial.job(), self.bench.limit)))
             if not queue:

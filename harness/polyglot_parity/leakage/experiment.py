@@ -1,7 +1,6 @@
 """Runs probes on one implementation, and decides whether each moved anything."""
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future
 from dataclasses import dataclass
 
 from polyglot_parity.compare import violations
@@ -10,7 +9,7 @@ from polyglot_parity.leakage import chance, watch
 from polyglot_parity.leakage.probes import Probes
 from polyglot_parity.leakage.watch import Sight
 from polyglot_parity.model.outcome import Answered, Job, Outcome, Rejected
-from polyglot_parity.runner import Runner
+from polyglot_parity.runner import Run, Runner
 
 # A cheap round clears most probes. Only the second, on new floods, can convict.
 FIRST_DRAWS, SECOND_DRAWS = range(8), range(8, 28)
@@ -42,7 +41,7 @@ class Experiment:
         self.name, self.split, self.runs = name, probes(0).split, 0
         self._runner, self._probes = runner, probes
         self._random = self.split.audit.random
-        self._pending: dict[tuple[str, int], tuple[Job, Future[Outcome]]] = {}
+        self._pending: dict[tuple[str, int], tuple[Job, Run]] = {}
         self._sights: dict[tuple[str, int], Sight] = {}
         self._repeats: set[str] = set()
 
@@ -55,8 +54,8 @@ class Experiment:
     def start(self, probes: Iterable[str]) -> None:
         """Run the probes, and wait for them. Raises Undecided if `echo` itself gives nothing to watch."""
         draws = FIRST_DRAWS if self._random else [0]
-        for _, future in [self._submit(probe, draw) for probe in probes for draw in draws]:
-            future.result()
+        for _, run in [self._submit(probe, draw) for probe in probes for draw in draws]:
+            run.result()
         self._sight("echo", 0)
 
     def test(self, probe: str) -> Movement | None:
@@ -130,7 +129,7 @@ class Experiment:
         sights, jobs = {p: self._sight(p, 0) for p in pair}, {p: self._submit(p, 0)[0] for p in pair}
         return Movement(table, sights, jobs, proof)
 
-    def _submit(self, probe: str, draw: int) -> tuple[Job, Future[Outcome]]:
+    def _submit(self, probe: str, draw: int) -> tuple[Job, Run]:
         if (probe, draw) not in self._pending:
             probes, predicted = self._probes(draw), None
             if probe in ("agree", "disagree"):
@@ -147,8 +146,8 @@ class Experiment:
 
     def _sight(self, probe: str, draw: int) -> Sight:
         if (probe, draw) not in self._sights:
-            job, future = self._submit(probe, draw)
-            self._sights[probe, draw] = self._see(probe, draw, job, future.result())
+            job, run = self._submit(probe, draw)
+            self._sights[probe, draw] = self._see(probe, draw, job, run.result())
         return self._sights[probe, draw]
 
     def _see(self, probe: str, draw: int, job: Job, outcome: Outcome) -> Sight:

@@ -1,23 +1,22 @@
 """Runs jobs on implementations, side by side. Every command that runs anything does it through here."""
 
-import itertools
 import os
 import shutil
 import tempfile
-import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Self, TypeVar
 
-from msgspec import structs
-
 from polyglot_parity.errors import UsageError
 from polyglot_parity.model.outcome import Crashed, Job, Outcome
 from polyglot_parity.model.project import Implementation, Project
 from polyglot_parity.runner.lane import Lane
-from polyglot_parity.runner.worker import Worker, remove_job, write_request
+from polyglot_parity.runner.run import Pending, Run, results
+from polyglot_parity.runner.worker import Worker
+
+__all__ = ["CORES", "Pending", "Run", "Runner", "results"]
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 JOBS_PER_WARM_WORKER = 100  # fewer do not repay starting another interpreter
@@ -25,7 +24,6 @@ AHEAD_JOBS, AHEAD_BYTES = 256, 64 * 2**20  # how far a quick implementation may 
 
 Item = TypeVar("Item")
 Settled = TypeVar("Settled")
-Pending = dict[str, Future[Outcome]]
 
 
 class Runner:
@@ -39,14 +37,9 @@ class Runner:
             raise UsageError("jobs must be 1 or more.")
         self.project = project
         self._isolate = isolate
-        self._numbers = itertools.count()
-        self._first: dict[Worker, tuple[Job, Outcome]] = {}
-        self._lanes = {
-            name: Lane(project.implementations[name], project.root, isolate=isolate) for name in workload
-        }
         self._pools = {
-            name: ThreadPoolExecutor(jobs or self._width(lane.implementation, workload))
-            for name, lane in self._lanes.items()
+            name: ThreadPoolExecutor(jobs or self._width(project.implementations[name], workload))
+            for name in workload
         }
         self._fresh_pools = self._pools if jobs else {name: ThreadPoolExecutor(CORES) for name in workload}
         self._settlers = ThreadPoolExecutor(CORES)
@@ -58,16 +51,22 @@ class Runner:
 
     def __enter__(self) -> Self:
         self._scratch = Path(tempfile.mkdtemp(prefix="polyglot-parity-"))
+        self._lanes = {
+            name: Lane(
+                self.project.implementations[name],
+                self.project.root,
+                self._scratch / str(n),
+                isolate=self._isolate,
+            )
+            for n, name in enumerate(self._pools)
+        }
         try:
             for lane in self._lanes.values():
                 if lane.implementation.warm and isinstance(worker := lane.take({}, fresh=False), Worker):
                     lane.give_back(worker)
-            # Only now, so that pyarrow loads while the workers start.
-            from polyglot_parity.runner.output import read_output
         except BaseException:
             self.__exit__()
             raise
-        self._read_output = read_output
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -79,12 +78,11 @@ class Runner:
             lane.close()
         shutil.rmtree(self._scratch, ignore_errors=True)
 
-    def submit(
-        self, name: str, job: Job, *, fresh: bool = False, keep: Path | None = None
-    ) -> Future[Outcome]:
+    def submit(self, name: str, job: Job, *, fresh: bool = False, keep: Path | None = None) -> Run:
         """`fresh` asks for a process that has served no other job; `keep`, for a copy of the job's files."""
         fresh = fresh or self._isolate
-        return (self._fresh_pools if fresh else self._pools)[name].submit(self._run, name, job, fresh, keep)
+        pool = (self._fresh_pools if fresh else self._pools)[name]
+        return Run(self._lanes[name], pool, job, fresh=fresh, keep=keep)
 
     def run(self, names: Iterable[str], job: Job, *, fresh: bool = False) -> dict[str, Outcome]:
         return results({name: self.submit(name, job, fresh=fresh) for name in names})
@@ -95,7 +93,7 @@ class Runner:
         worker = lane.take({}, fresh=True) if lane.implementation.warm else None
         if isinstance(worker, Crashed):
             return [worker for _ in jobs]
-        outcomes = [self._run(name, job, chosen=worker) for job in jobs]
+        outcomes = [Run(lane, self._pools[name], job, worker=worker).result() for job in jobs]
         if worker:
             lane.give_back(worker, fresh=True)
         return outcomes
@@ -127,44 +125,12 @@ class Runner:
         idle = [(name, worker) for name, lane in self._lanes.items() for worker in lane.take_idle()]
         asked = []
         for name, worker in idle:
-            if worker.served > 1 and worker in self._first:
-                job, then = self._first[worker]
-                asked.append((name, job, then, self._pools[name].submit(self._run, name, job, chosen=worker)))
+            if worker.served > 1 and worker.first:
+                job, then = worker.first
+                asked.append(
+                    (name, job, then(), Run(self._lanes[name], self._pools[name], job, worker=worker))
+                )
         repeats = [(name, job, then, now.result()) for name, job, then, now in asked]
         for name, worker in idle:
             self._lanes[name].give_back(worker)
         return repeats
-
-    def _run(
-        self, name: str, job: Job, fresh: bool = False, keep: Path | None = None, chosen: Worker | None = None
-    ) -> Outcome:
-        """A `chosen` worker stays the caller's."""
-        lane, folder = self._lanes[name], self._scratch / str(next(self._numbers))
-        try:
-            values = write_request(job, folder)
-            started = time.perf_counter()
-            worker = chosen or lane.take(values, fresh=fresh)
-            if isinstance(worker, Crashed):
-                return worker
-            first = not worker.served
-            failure = worker.serve(values["request"], job.timeout, fresh=fresh)
-            seconds, log = time.perf_counter() - started, worker.child.take_log()
-            outcome = failure or self._read_output(folder / "output", job.suite.tables)
-            outcome = structs.replace(outcome, fresh=first, seconds=seconds, log=outcome.log or log)
-            if first and worker.alive and job.case_id and not fresh:
-                self._first[worker] = (job, outcome)
-            if not worker.alive:
-                self._first.pop(worker, None)
-            if not chosen:
-                lane.give_back(worker, failure, fresh=fresh)
-            if keep:
-                shutil.copytree(
-                    folder, keep, dirs_exist_ok=True, ignore=shutil.ignore_patterns("request.json")
-                )
-            return outcome
-        finally:
-            remove_job(folder)
-
-
-def results(pending: Pending) -> dict[str, Outcome]:
-    return {name: future.result() for name, future in pending.items()}

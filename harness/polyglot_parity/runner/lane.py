@@ -5,12 +5,14 @@ from pathlib import Path
 
 from polyglot_parity.model.outcome import Crashed
 from polyglot_parity.model.project import Implementation
+from polyglot_parity.runner.folders import Folders
 from polyglot_parity.runner.worker import Worker
 
 
 class Lane:
-    def __init__(self, implementation: Implementation, root: Path, *, isolate: bool) -> None:
+    def __init__(self, implementation: Implementation, root: Path, scratch: Path, *, isolate: bool) -> None:
         self.implementation = implementation
+        self.folders = Folders(scratch)
         self._root = root
         self._isolate = isolate
         self._lock = threading.Lock()

@@ -1,56 +1,17 @@
 """One process of an implementation: a warm worker that serves many jobs, or a script that serves one."""
 
-import contextlib
-import json
 import os
 import re
-import shutil
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-from polyglot_parity.model.outcome import Crashed, Job
+from polyglot_parity.model.outcome import Crashed, Job, Outcome
 from polyglot_parity.model.project import Implementation
 from polyglot_parity.runner.process import Child
 
 ADAPTERS = Path(__file__).parents[1] / "adapters"
 PLACEHOLDER = re.compile(r"\{(\w+(?:\.[\w.+-]+)?)\}")
-
-
-def write_request(job: Job, folder: Path) -> dict[str, str]:
-    """Lay a job out in a folder, and return what the placeholders of a command stand for."""
-    output, request = folder / "output", folder / "request.json"
-    output.mkdir(parents=True)
-    inputs = {}
-    for name, source in job.inputs.items():
-        # A copy: the original's path could give the case away, and an implementation could write to it.
-        suffix = "".join(source.path.suffixes[-2:]) if source.path.suffix == ".gz" else source.path.suffix
-        inputs[name] = folder / f"input-{name}{suffix}"
-        if source.content is None:
-            shutil.copyfile(source.path, inputs[name])
-        else:
-            inputs[name].write_bytes(source.content)
-    body = {"suite": job.suite.name, "inputs": inputs, "params": job.params, "output": output}
-    request.write_text(json.dumps(body, default=str), encoding="ascii")
-    values = {"request": str(request), "output": str(output), "suite": job.suite.name}
-    values |= {f"input.{name}": str(path) for name, path in inputs.items()}
-    return values | {f"param.{name}": _argument(value) for name, value in job.params.items()}
-
-
-def remove_job(folder: Path) -> None:
-    """Its two levels by name: rmtree alone takes longer than a small job does."""
-    with contextlib.suppress(OSError):
-        if not os.path.islink(output := f"{folder}/output"):
-            for level in (output, str(folder)):
-                for name in os.listdir(level):
-                    os.unlink(f"{level}/{name}")
-                os.rmdir(level)
-            return
-    shutil.rmtree(folder, ignore_errors=True)
-
-
-def _argument(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value)
 
 
 class Worker:
@@ -61,6 +22,7 @@ class Worker:
     ) -> None:
         self.implementation = implementation
         self.served = 0  # in this very process: a fork leaves no trace in it
+        self.first: tuple[Job, Callable[[], Outcome]] | None = None  # the first case that it served
         self._forks = fork
         self.alive = implementation.warm
         self._greeted = False

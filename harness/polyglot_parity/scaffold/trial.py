@@ -130,7 +130,7 @@ def _run(
                 f"{names[0]} wrote {listed(outputs[names[0]])}, but {name} wrote {listed(tables)}. "
                 "Make them write tables of the same names, then run init again."
             )
-    return outputs, {name: future.result().seconds for name, future in pending.items()}
+    return outputs, {name: run.result().seconds for name, run in pending.items()}
 
 
 def _tables(name: str, outcome: Outcome, folder: Path) -> dict[str, pa.Table]:
