@@ -104,11 +104,11 @@ def first_unparsable(text: pa.Array, convert: Callable[[pa.Array], pa.Array | No
     return start
 
 
-def as_text(names: Iterable[str]) -> pyarrow.csv.ConvertOptions:
+def as_text(names: Iterable[str], but: dict[str, pa.DataType] | None = None) -> pyarrow.csv.ConvertOptions:
     """Tells Arrow's CSV reader to guess nothing: only an unquoted empty cell is null."""
     return pyarrow.csv.ConvertOptions(
         check_utf8=False,  # callers do, in bulk: cell by cell it takes a third of the time
-        column_types=dict.fromkeys(names, ARROW_TYPES["string"]),
+        column_types=dict.fromkeys(names, ARROW_TYPES["string"]) | (but or {}),
         null_values=[""],
         strings_can_be_null=True,
         quoted_strings_can_be_null=False,

@@ -2,6 +2,7 @@
 
 import datetime
 from decimal import Decimal
+from itertools import product
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +14,7 @@ from hypothesis import strategies as st
 
 from compare.oracle import TOLERANCES, expected, schema_of, table_pairs
 from polyglot_parity.errors import ParityError, TableError, UsageError
-from polyglot_parity.jobs.diff import csv_source, diff_files
+from polyglot_parity.jobs.diff import csv_body, csv_numbers, csv_source, diff_files
 from polyglot_parity.model.schema import Column
 
 NAN = float("nan")
@@ -49,7 +50,8 @@ def diff(tmp_path_factory):
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(csv_source, "BLOCK_BYTES", 256)
+    monkeypatch.setattr(csv_body, "BLOCK_BYTES", 256)
+    monkeypatch.setattr(csv_numbers, "SCAN_BYTES", 61)
     monkeypatch.setattr(csv_source, "BATCH_BLOCKS", 1)
 
 
@@ -197,9 +199,44 @@ def test_a_column_with_a_dot_is_not_a_field_of_a_struct(diff):
     ],
 )
 def test_a_csv_column_is_typed_by_all_its_cells(diff, small_blocks, keyed, early, left, right, equal, type_):
-    start = "id,v\n" + "".join(f"{i},{early}\n" for i in range(200))
-    found = diff(f"{start}200,{left}\n", f"{start}200,{right}\n", keyed, Column(rel=1e-3))
+    start = "id,v\n" + "".join(f"{i},{early}\n" for i in range(2000))  # more than Arrow reads ahead
+    found = diff(f"{start}-1,{left}\n", f"{start}-1,{right}\n", keyed, Column(rel=1e-3))
     assert (found.equal, found.types["v"]) == (equal, type_)
+
+
+@pytest.mark.parametrize("mark", ",;\t")
+@pytest.mark.parametrize("row", ["{}|a-07", "a 07|{}"])
+def test_numbers_read_directly_are_those_read_from_text(tmp_path, monkeypatch, mark, row):
+    def read(type_):
+        try:
+            return repr(
+                [c.to_pylist() for [c] in csv_source.CsvSource(path, (), False).batches({"v": type_})]
+            )
+        except ParityError as error:
+            return str(error)
+
+    path = tmp_path / "t.csv"
+    digits = ["7", "07", "0", "0.5", "07.5", "0x7", "1e-07", "", "inf", "1e999", str(2**53 + 1)]
+    for n, (quote, space, sign, body) in enumerate(
+        product(["", '"'], ["", " ", "\t"], ["", "-", "+"], digits)
+    ):
+        lines = row.format("v"), row.format(1), row.format(f"{quote}{space}{sign}{body}{space}{quote}")
+        path.write_text("\n".join(lines).replace("|", mark))
+        monkeypatch.setattr(csv_numbers, "SCAN_BYTES", 1 + n % 7)
+        direct = read(pa.int64()), read(pa.float64())
+        with monkeypatch.context() as patch:
+            patch.setattr(csv_body, "may_be_padded", lambda *_: True)
+            assert (read(pa.int64()), read(pa.float64())) == direct
+
+
+@pytest.mark.parametrize("late", ["1,007", "9007199254740992.5,a"])
+def test_no_row_is_lost_or_repeated_where_reading_turns_to_text(diff, small_blocks, late):
+    def text(shift):
+        rows = [f"{i},{i + 0.5 + shift * (i % 100 == 0)},a" for i in range(3000)]
+        return "\n".join(["id,v,code", *rows[:2000], f"-1,{late}", *rows[2000:]])
+
+    found = diff(text(0), text(1), ["id"])
+    assert (found.types["v"], found.table.paired, found.table.columns[0].differing) == ("float", 3001, 30)
 
 
 def test_a_late_cell_makes_earlier_ones_text(diff, small_blocks):

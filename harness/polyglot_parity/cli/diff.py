@@ -1,5 +1,6 @@
 """`polyglot-parity diff`"""
 
+import gc
 import math
 import os
 import re
@@ -66,9 +67,13 @@ def diff(
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads would spin against ours
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # so that Arrow and numpy reuse each other's
 
+    gc.disable()  # imports leave no garbage, and looking for it takes a sixth of the start-up
     from polyglot_parity.jobs.diff import diff_files
     from polyglot_parity.model.schema import Column
     from polyglot_parity.report.file_diff import describe
+
+    gc.freeze()
+    gc.enable()
 
     if json_path and json_path.exists() and any(p.exists() and json_path.samefile(p) for p in (left, right)):
         raise UsageError(f"--json would overwrite {json_path}, which is being compared; name another file")

@@ -7,17 +7,19 @@ import pyarrow as pa
 
 from polyglot_parity.arrays import type_name
 from polyglot_parity.errors import UsageError
-from polyglot_parity.jobs.diff.csv_source import CSV_TYPES, CsvSource
+from polyglot_parity.jobs.diff.csv_source import CSV_TYPES, CsvSource, Types
 from polyglot_parity.jobs.diff.parquet_source import ParquetSource
-from polyglot_parity.jobs.diff.plan import Source, Types, in_parallel
+from polyglot_parity.jobs.diff.plan import Source, in_parallel
 from polyglot_parity.tables import widest
+
+SAMPLE_BLOCKS = 12  # at most, while a column has shown only nulls
 
 
 def choose(left: Source, right: Source, key: Sequence[str], *, read_all: bool) -> Types:
     """A CSV file takes the types of a Parquet file. Two of them take the narrowest that fit both."""
     names = [name for name in left.names if name in right.names]
     if isinstance(left, CsvSource) and isinstance(right, CsvSource):
-        a, b = in_parallel(lambda side: _fitting(side, names, None if read_all else 1), (left, right))
+        a, b = in_parallel(lambda side: _fitting(side, names, read_all), (left, right))
         return {name: next(type_ for type_ in a[name] if type_ in b[name]) for name in names}
 
     schemas = [side.schema for side in (left, right) if isinstance(side, ParquetSource)]
@@ -38,11 +40,13 @@ def choose(left: Source, right: Source, key: Sequence[str], *, read_all: bool) -
     return types
 
 
-def _fitting(source: CsvSource, names: Sequence[str], blocks: int | None) -> dict[str, list[pa.DataType]]:
+def _fitting(source: CsvSource, names: Sequence[str], read_all: bool) -> dict[str, list[pa.DataType]]:
     fitting = dict.fromkeys(names, CSV_TYPES)
-    for batch in islice(source.batches(dict.fromkeys(names, pa.string())), blocks):
-        for name, text in zip(names, batch, strict=True):
-            fitting[name] = [type_ for type_ in fitting[name] if source.fits(name, text, type_)]
+    for block in islice(source.blocks({}), None if read_all else SAMPLE_BLOCKS):
+        for name in names:
+            fitting[name] = [type_ for type_ in fitting[name] if source.fits(name, block.column(name), type_)]
+        if not read_all and not any(pa.null() in types for types in fitting.values()):
+            break
     return fitting
 
 

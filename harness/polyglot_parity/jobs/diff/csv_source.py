@@ -7,24 +7,23 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
 
 from polyglot_parity import sheet
-from polyglot_parity.arrays import from_numpy, nulls, stored, string_bytes, type_name
+from polyglot_parity.arrays import from_numpy, nulls, type_name
 from polyglot_parity.errors import TableError, UsageError
+from polyglot_parity.jobs.diff.csv_body import BLOCK_BYTES, CsvBody
+from polyglot_parity.jobs.diff.csv_numbers import to_numbers
 from polyglot_parity.model.diff import TableDiff
-from polyglot_parity.tables import as_text, first_unparsable, parse, records, require_distinct
+from polyglot_parity.tables import first_unparsable, parse, records, require_distinct
 from polyglot_parity.wording import count
 
 CSV_TYPES = [pa.null(), pa.int64(), pa.float64(), pa.bool_(), pa.string()]  # narrowest first
-ASCII = 127
-BLOCK_BYTES = 1 << 20  # and so the longest row
 BATCH_ROWS, BATCH_BLOCKS = 20_000, 12  # whichever comes first
 
 _LIKE_A_NUMBER = re.compile(r'"?\s*[-+]?[\d.,]*\d([eE][-+]?\d+)?\s*"?')
 
 Batches = Iterator[list[pa.Array]]
+Types = dict[str, pa.DataType]
 
 
 class MisfitError(UsageError):
@@ -45,7 +44,7 @@ class CsvSource:
         except UsageError as error:
             raise TableError(f"{path}: {error}") from error
         self.titles = [title for line in lines[: first - 1] if (title := line.strip(b',;\t "\r\n'))]
-        self._first_line, self._offset = below, sum(map(len, lines[: below - 1]))
+        self._first_line = below
         self._header = [name.strip() or f"column {number}" for number, name in enumerate(header, 1)]
         require_distinct(str(path), self._header)
         # A spreadsheet may pad every line with separators.
@@ -56,9 +55,11 @@ class CsvSource:
             self._separator = ";"
         self._not_numbers: dict[str, str] = {}
         self._empty_rows = False
+        self._body = CsvBody(path, sum(map(len, lines[: below - 1])), self._header, self._separator)
 
-    def batches(self, types: dict[str, pa.DataType]) -> Batches:
-        for batch in self._text():
+    def batches(self, types: Types) -> Batches:
+        numbers = {name: type_ for name, type_ in types.items() if type_ in (pa.int64(), pa.float64())}
+        for batch in self._joined({} if self._decimal_comma else numbers):
             columns = []
             for name, type_ in types.items():
                 text = batch.column(name)
@@ -70,9 +71,18 @@ class CsvSource:
                     )
             yield columns
 
-    def parts_with(
-        self, rows: Sequence[int], types: dict[str, pa.DataType]
-    ) -> list[tuple[int, Batches, list[int]]]:
+    def blocks(self, numbers: Types) -> Iterator[pa.RecordBatch]:
+        """Text, though these columns may come as numbers."""
+        try:
+            for block in self._body.blocks(numbers):
+                for name in self._header[len(self.names) :]:
+                    if block.column(name).null_count < len(block):
+                        raise TableError(f"{self.path}: {name} has values but no name; name it in the header")
+                yield block
+        except pa.ArrowInvalid as error:
+            raise TableError(f"{self.path}{self._fault() or f': {error}'}") from error
+
+    def parts_with(self, rows: Sequence[int], types: Types) -> list[tuple[int, Batches, list[int]]]:
         return [(0, self.batches(types), list(rows))]
 
     def fits(self, name: str, text: pa.Array, type_: pa.DataType) -> bool:
@@ -98,13 +108,10 @@ class CsvSource:
                 )
                 yield f"{column.name} is compared as text, because {self.path} holds {cell!r}{fix}"
 
-    def _text(self) -> Iterator[pa.RecordBatch]:
+    def _joined(self, numbers: Types) -> Iterator[pa.RecordBatch]:
         """Blocks joined into batches long enough to be worth a call, however wide the rows are."""
         held: list[pa.RecordBatch] = []
-        for block in self._blocks():
-            for name in self._header[len(self.names) :]:
-                if block.column(name).null_count < len(block):
-                    raise TableError(f"{self.path}: {name} has values but no name; name it in the header")
+        for block in self.blocks(numbers):
             if len(block := self._without_empty_rows(block)):
                 held.append(block)
             if sum(map(len, held)) >= BATCH_ROWS or len(held) >= BATCH_BLOCKS:
@@ -112,26 +119,6 @@ class CsvSource:
                 held = []
         if held:
             yield pa.concat_batches(held)
-
-    def _blocks(self) -> Iterator[pa.RecordBatch]:
-        # In a table of one column, an empty line is a null.
-        parsing = pyarrow.csv.ParseOptions(
-            delimiter=self._separator, newlines_in_values=True, ignore_empty_lines=len(self._header) > 1
-        )
-        reading = pyarrow.csv.ReadOptions(
-            use_threads=False, block_size=BLOCK_BYTES, column_names=self._header
-        )
-        file = pa.OSFile(str(self.path))
-        if size := file.size() - self._offset:
-            try:
-                body = file.get_stream(self._offset, size)
-                for block in pyarrow.csv.open_csv(body, reading, parsing, as_text(self._header)):
-                    for column in block.columns:
-                        if np.frombuffer(column.buffers()[2] or b"", np.uint8).max(initial=0) > ASCII:
-                            column.validate(full=True)
-                    yield block
-            except pa.ArrowInvalid as error:
-                raise TableError(f"{self.path}{self._fault() or f': {error}'}") from error
 
     def _without_empty_rows(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         if not all(column.null_count for column in batch.columns):
@@ -159,18 +146,13 @@ class CsvSource:
         return None
 
     def _convert(self, text: pa.Array, type_: pa.DataType) -> pa.Array | None:
-        if type_ == pa.string():
+        if type_ == text.type:
             return text
         if text.null_count == len(text):
             return pa.nulls(len(text), type_)
-        if not (pa.types.is_integer(type_) or pa.types.is_floating(type_)):
-            return parse(text, type_)
-        if self._decimal_comma:  # a point would then separate thousands, so it must not parse
-            text = pc.replace_substring(pc.replace_substring(text, ".", "?"), ",", ".")
-        values = parse(text, type_)
-        if values is None and np.any(string_bytes(text)[1] == ord(" ")):
-            values = parse(text := pc.ascii_trim(text, " "), type_)
-        return None if values is None or _padded(text) or _rounded(text, values) else values
+        if pa.types.is_integer(type_) or pa.types.is_floating(type_):
+            return to_numbers(text, type_, decimal_comma=self._decimal_comma)
+        return parse(text, type_)
 
     def _misfit(self, text: pa.Array, type_: pa.DataType) -> str:
         return str(text[first_unparsable(text, lambda part: self._convert(part, type_))].as_py()[:60])
@@ -186,28 +168,3 @@ def _find_header(lines: list[bytes], layout: sheet.Layout) -> tuple[int, int, li
                 raise UsageError(f"line {line} is not UTF-8 text. Give Parquet, or save it as CSV UTF-8")
             return line, below, cells
     raise UsageError("no header was found; write the column names on the first line")
-
-
-def _padded(text: pa.Array) -> bool:
-    """Whether a cell is written as 007 or +44 is, which makes it more than a number."""
-    bounds, data = string_bytes(text)
-    first = data.take(bounds[:-1], mode="clip")
-    odd = (first <= ord("0")).nonzero()[0]  # starts with a sign, a point or a zero
-    if not len(odd):
-        return False
-    at = bounds[odd] + (first[odd] == ord("-"))
-    lead, following = data.take(at, mode="clip"), data.take(at + 1, mode="clip")
-    digit_follows = (following >= ord("0")) & (following <= ord("9")) & (at + 1 < bounds[odd + 1])
-    return bool(np.any(((lead == ord("0")) | (lead == ord("+"))) & digit_follows))
-
-
-def _rounded(text: pa.Array, values: pa.Array) -> bool:
-    """Whether a float fails to hold a cell: a whole number from 2**53, or one that overflows."""
-    if not pa.types.is_floating(values.type):
-        return False
-    size = np.abs(stored(values))
-    if size.max() < 2.0**53:
-        return False
-    whole = pc.match_substring_regex(text.filter(from_numpy(size >= 2.0**53)), r"^-?\d+$")
-    overflowed = pc.match_substring_regex(text.filter(from_numpy(size == np.inf)), r"\d")
-    return bool(whole.true_count or overflowed.true_count)

@@ -108,13 +108,11 @@ def memory_needed(plan: Plan) -> int:
 
 def default_memory() -> int:
     """Half of what the machine, or its container, has."""
-    limits = []
-    with suppress(AttributeError):  # Windows
-        limits.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
+    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
     for path in _CONTAINER_LIMITS:
         with suppress(OSError, ValueError):
             limits.append(int(Path(path).read_text()))
-    return min(limits, default=8_000_000_000) // 2
+    return min(limits) // 2
 
 
 def _load(source: ParquetSource, name: str, type_: pa.DataType) -> pa.Array:

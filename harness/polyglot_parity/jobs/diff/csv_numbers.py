@@ -1,0 +1,77 @@
+"""Which cells of a CSV file are numbers: those that lose nothing by being read as one."""
+
+from mmap import mmap
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from polyglot_parity.arrays import from_numpy, stored, string_bytes
+from polyglot_parity.tables import parse
+
+EXACT_BELOW = 2.0**53
+SCAN_BYTES = 1 << 18
+_ZERO, _SEMICOLON = b"0;"
+
+
+def to_numbers(text: pa.Array, type_: pa.DataType, *, decimal_comma: bool) -> pa.Array | None:
+    """None if any cell is not such a number."""
+    if decimal_comma:  # a point would then separate thousands, so it must not parse
+        text = pc.replace_substring(pc.replace_substring(text, ".", "?"), ",", ".")
+    values = parse(text, type_)
+    if values is None and np.any(string_bytes(text)[1] <= ord(" ")):
+        values = parse(text := pc.ascii_trim(text, " \t"), type_)
+    return None if values is None or _padded(text) or _rounded(text, values) else values
+
+
+def may_be_rounded(values: pa.Array) -> bool:
+    if not pa.types.is_floating(values.type):
+        return False
+    floats = stored(values)
+    return bool(max(np.fmax.reduce(floats, initial=0), -np.fmin.reduce(floats, initial=0)) >= EXACT_BELOW)
+
+
+def may_be_padded(file: mmap, start: int, stop: int) -> bool:
+    """Whether a cell may start as 007, +44 or 0x1A do, judged by the bytes that lead up to each of these."""
+    for at in range(start, stop, SCAN_BYTES):
+        span = max(0, at - 3), min(at + SCAN_BYTES, stop)
+        data = np.frombuffer(file, np.int8, span[1] - span[0], span[0])
+        earlier, before, first, second = data[:-3], data[1:-2], data[2:-1], data[3:]
+        # Of all that can stand before a cell, or before its digits, only a semicolon sorts above a point.
+        found, leads, follows = first == _ZERO, before < ord("."), second >= _ZERO
+        if file.find(b"+", *span) >= 0:
+            found |= first == ord("+")
+        if file.find(b";", *span) >= 0:
+            leads |= before == _SEMICOLON
+            follows &= second != _SEMICOLON
+        found &= leads
+        found &= follows
+        if found.any():
+            earlier, before = earlier[found], before[found]
+            inside = np.isin(before, list(b"+- ")) & (earlier >= _ZERO) & (earlier != _SEMICOLON)
+            if not inside.all():  # as those of 1e-07 and 2027-01-04 09:30 are
+                return True
+    return False
+
+
+def _padded(text: pa.Array) -> bool:
+    """Whether a cell is written as 007 or +44 is, which makes it more than a number."""
+    bounds, data = string_bytes(text)
+    first = data.take(bounds[:-1], mode="clip")
+    odd = (first <= ord("0")).nonzero()[0]  # starts with a sign, a point or a zero
+    if not len(odd):
+        return False
+    at = bounds[odd] + (first[odd] == ord("-"))
+    lead, following = data.take(at, mode="clip"), data.take(at + 1, mode="clip")
+    digit_follows = (following >= ord("0")) & (following <= ord("9")) & (at + 1 < bounds[odd + 1])
+    return bool(np.any(((lead == ord("0")) | (lead == ord("+"))) & digit_follows))
+
+
+def _rounded(text: pa.Array, values: pa.Array) -> bool:
+    """Whether a float fails to hold a cell: a whole number from 2**53, or one that overflows."""
+    if not may_be_rounded(values):
+        return False
+    size = np.abs(stored(values))
+    whole = pc.match_substring_regex(text.filter(from_numpy(size >= EXACT_BELOW)), r"^-?\d+$")
+    overflowed = pc.match_substring_regex(text.filter(from_numpy(size == np.inf)), r"\d")
+    return bool(whole.true_count or overflowed.true_count)
