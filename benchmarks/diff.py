@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import median
 
 from benchmarks.diff_peers import ABS, REL
 from benchmarks.diff_tables import SHAPES
@@ -61,12 +62,14 @@ def race(name: str, rows: int, rounds: int) -> list[str]:
                     raise SystemExit(f"{name}: {tool} found {runs[tool][-1].output}, but diff found {answer}")
             if len(plans := [tool for tool in commands if "duckdb" in tool]) > 1:  # only the quicker goes on
                 del commands[max(plans, key=lambda tool: runs[tool][0].seconds)]
-    best = {tool: min(measured, key=lambda run: run.seconds) for tool, measured in runs.items()}
-    duckdb = min((run for tool, run in best.items() if "duckdb" in tool), key=lambda run: run.seconds)
-    shown = [best["diff"], best.get("polars"), duckdb]
-    lead = min(run.seconds for run in shown[1:] if run) / best["diff"].seconds
+    typical = {tool: sorted(each, key=lambda run: run.seconds)[len(each) // 2] for tool, each in runs.items()}
+    duckdb = next(typical[tool] for tool in commands if "duckdb" in tool)
+    shown = [typical["diff"], typical.get("polars"), duckdb]
+    rival = min(commands, key=lambda tool: typical[tool].seconds)
+    leads = [theirs.seconds / run.seconds for run, theirs in zip(runs["diff"], runs[rival], strict=True)]
+    lead = f"{median(leads):.2f}x ({min(leads):.1f} to {max(leads):.1f})"
     cells = [f"{run.seconds:.2f} s, {run.peak_mb:,.0f} MB" if run else "gives no counts" for run in shown]
-    return [SHAPES[name].title, f"{rows:,}", *cells, f"{lead:.1f}x"]
+    return [SHAPES[name].title, f"{rows:,}", *cells, lead]
 
 
 def alone(name: str, rows: int, memory: str) -> list[str]:
@@ -93,9 +96,7 @@ def main() -> None:
     parser.add_argument(
         "--rows", type=int, default=10_000_000, help="of the main shapes; the others scale with it"
     )
-    parser.add_argument(
-        "--rounds", type=int, default=3, help="the tools take turns, and each one's best run counts"
-    )
+    parser.add_argument("--rounds", type=int, default=7, help="the tools take turns, and medians count")
     parser.add_argument("--memory", default="600MB", help="the cap for the shape `capped`")
     args = parser.parse_args()
     print_table(

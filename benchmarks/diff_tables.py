@@ -17,6 +17,7 @@ class Shape:
     drifted: float = 0  # the share of rows beyond the tolerance in each noisy column
     nulls: float = 0
     texts: int = 0
+    prefix: str = "grade "  # of the column of four values
     shuffled: bool = False
     suffix: str = "parquet"
     codecs: tuple[str, str] = ("snappy", "snappy")
@@ -39,6 +40,10 @@ SHAPES = {
     "codecs": Shape("zstd against lz4", codecs=("zstd", "lz4")),
     "all-drifted": Shape("Every row drifted", drifted=1),
     "csv": Shape("CSV", share=0.2, suffix="csv"),
+    "csv-codes": Shape("CSV with a column of codes like 012", share=0.2, suffix="csv", prefix="0"),
+    "csv-text": Shape("CSV, mostly text", share=0.1, suffix="csv", floats=1, texts=6),
+    "csv-wide": Shape("CSV, 200 columns", share=0.01, suffix="csv", floats=196, noisy=196),
+    "csv-shuffled": Shape("CSV, shuffled", share=0.2, suffix="csv", shuffled=True),
 }
 
 
@@ -67,7 +72,7 @@ def write(shape: Shape, rows: int, folder: Path) -> None:
             "key": text("student-", ids),
             "count": (uniform(ids, 1) * 1000).astype(np.int64),
         }
-        columns["grade"] = text("grade ", uniform(ids, 2) * 4)
+        columns["grade"] = text(shape.prefix, uniform(ids, 2) * 4)
         for i in range(shape.texts):
             columns[f"t{i}"] = text("a remark about ", uniform(ids, 10 + i) * 100.0 ** (i + 1))
         for i in range(shape.floats):

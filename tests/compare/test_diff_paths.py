@@ -52,7 +52,7 @@ def diff(tmp_path_factory):
 def small_blocks(monkeypatch):
     monkeypatch.setattr(csv_body, "BLOCK_BYTES", 256)
     monkeypatch.setattr(csv_numbers, "SCAN_BYTES", 61)
-    monkeypatch.setattr(csv_source, "BATCH_BLOCKS", 1)
+    monkeypatch.setattr(csv_body, "BATCH_BLOCKS", 1)
 
 
 @pytest.mark.usefixtures("every_path")
@@ -199,43 +199,53 @@ def test_a_column_with_a_dot_is_not_a_field_of_a_struct(diff):
     ],
 )
 def test_a_csv_column_is_typed_by_all_its_cells(diff, small_blocks, keyed, early, left, right, equal, type_):
-    start = "id,v\n" + "".join(f"{i},{early}\n" for i in range(2000))  # more than Arrow reads ahead
+    start = "id,v\n" + "".join(f"{i},{early}\n" for i in range(200))
     found = diff(f"{start}-1,{left}\n", f"{start}-1,{right}\n", keyed, Column(rel=1e-3))
     assert (found.equal, found.types["v"]) == (equal, type_)
 
 
 @pytest.mark.parametrize("mark", ",;\t")
-@pytest.mark.parametrize("row", ["{}|a-07", "a 07|{}"])
+@pytest.mark.parametrize("row", ["{}|a-07", "a 07|{}", "012|{}", '{}|"+"1', "0|{}|1"])
 def test_numbers_read_directly_are_those_read_from_text(tmp_path, monkeypatch, mark, row):
     def read(type_):
-        try:
-            return repr(
-                [c.to_pylist() for [c] in csv_source.CsvSource(path, (), False).batches({"v": type_})]
-            )
-        except ParityError as error:
-            return str(error)
+        source = csv_source.CsvSource(path, (), False)
+        while True:
+            try:
+                return repr([column.to_pylist() for [column] in source.batches({"v": type_})])
+            except csv_body.ReadAgainError:
+                continue
+            except ParityError as error:
+                return str(error)
 
     path = tmp_path / "t.csv"
+    header = "|".join("v" if cell == "{}" else f"c{n}" for n, cell in enumerate(row.split("|")))
     digits = ["7", "07", "0", "0.5", "07.5", "0x7", "1e-07", "", "inf", "1e999", str(2**53 + 1)]
-    for n, (quote, space, sign, body) in enumerate(
-        product(["", '"'], ["", " ", "\t"], ["", "-", "+"], digits)
-    ):
-        lines = row.format("v"), row.format(1), row.format(f"{quote}{space}{sign}{body}{space}{quote}")
-        path.write_text("\n".join(lines).replace("|", mark))
+    spellings = product(["{}", '"{}"', " {} ", '"\t{}"', '"{}"7'], ["", "-", "+"], digits)
+    for n, (frame, sign, body) in enumerate(spellings):
+        path.write_text(
+            "\n".join([header, row.format(1), row.format(frame.format(sign + body))]).replace("|", mark)
+        )
         monkeypatch.setattr(csv_numbers, "SCAN_BYTES", 1 + n % 7)
         direct = read(pa.int64()), read(pa.float64())
         with monkeypatch.context() as patch:
-            patch.setattr(csv_body, "may_be_padded", lambda *_: True)
+            patch.setattr(csv_body, "may_be_rounded", lambda _: True)
             assert (read(pa.int64()), read(pa.float64())) == direct
 
 
-@pytest.mark.parametrize("late", ["1,007", "9007199254740992.5,a"])
-def test_no_row_is_lost_or_repeated_where_reading_turns_to_text(diff, small_blocks, late):
-    def text(shift):
-        rows = [f"{i},{i + 0.5 + shift * (i % 100 == 0)},a" for i in range(3000)]
-        return "\n".join(["id,v,code", *rows[:2000], f"-1,{late}", *rows[2000:]])
+def test_codes_in_a_column_of_text_cost_no_second_reading(tmp_path, small_blocks):
+    (path := tmp_path / "t.csv").write_text("zip,at,v\n" + '"02134",2027-01-04 09:30,1e-07\n' * 100)
+    batches = csv_source.CsvSource(path, (), False).batches({"v": pa.float64()})
+    assert [value for [column] in batches for value in column.to_pylist()] == [1e-7] * 100
 
-    found = diff(text(0), text(1), ["id"])
+
+@pytest.mark.parametrize(("order", "memory"), [(1, None), (-1, None), (-1, 1)])
+@pytest.mark.parametrize("late", ["1,-07", "9007199254740992.5,a"])
+def test_no_row_is_lost_or_repeated_where_a_file_is_read_again(diff, small_blocks, late, order, memory):
+    def text(shift, order):
+        rows = [f"{i},{i + 0.5 + shift * (i % 100 == 0)},a" for i in range(3000)]
+        return "\n".join(["id,v,code", *[*rows[:2000], f"-1,{late}", *rows[2000:]][::order]])
+
+    found = diff(text(0, 1), text(1, order), ["id"], memory=memory)
     assert (found.types["v"], found.table.paired, found.table.columns[0].differing) == ("float", 3001, 30)
 
 

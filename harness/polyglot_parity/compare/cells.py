@@ -102,11 +102,15 @@ def plain(array: pa.Array) -> pa.Array:
 def _unequal_floats(column: Column, a: NDArray[Any], b: NDArray[Any], errors: Errors) -> Mask:
     if column.cap is not None or len(a) < SCREEN_FROM:
         return _beyond(column, a, b, errors)
-    # Clear most cells in a few passes over one buffer. Rounding cannot turn a strict `<` true.
-    gap = np.subtract(a, b, dtype=np.float64)
-    close: Mask = np.abs(gap, out=gap) < column.abs if column.abs else gap == 0
-    if column.rel and not close.all():
-        close |= np.abs(np.divide(gap, a, out=gap), out=gap) < column.rel
+    # Clear most cells in a few passes. Rounding cannot turn a strict `<` true.
+    gap = np.empty(len(a))
+    close: Mask = np.zeros(len(a), bool)
+    if column.rel:
+        np.divide(np.subtract(a, b, out=gap, dtype=np.float64), a, out=gap)
+        np.less(np.abs(gap, out=gap), column.rel, out=close)
+    if np.count_nonzero(close) < 0.98 * len(a):
+        np.subtract(a, b, out=gap, dtype=np.float64)
+        close |= np.abs(gap, out=gap) < column.abs if column.abs else gap == 0
     differs = np.logical_not(close, out=close)
     doubtful = differs.nonzero()[0]
     if len(doubtful) > len(a) // 4:

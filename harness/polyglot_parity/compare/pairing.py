@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from polyglot_parity.arrays import Rows, from_numpy
 from polyglot_parity.compare import keys
@@ -34,7 +35,7 @@ class Pairing(NamedTuple):
 def pick(array: pa.Array, rows: Rows | range) -> pa.Array:
     if isinstance(rows, range):
         return array.slice(rows.start, len(rows))
-    return array.take(from_numpy(rows))
+    return pc.take(array, from_numpy(rows), boundscheck=False)
 
 
 def by_position(left_rows: int, right_rows: int, sample: int) -> Pairing:
@@ -89,28 +90,30 @@ def same_keys(left: pa.Array, right: pa.Array) -> bool:
 
 def _hashed_partners(left: Key, right: Key, spread: Spread) -> Rows:
     """For each left row, the right row that alone shares its hash and does have its key; otherwise -1."""
-    size, total = len(left[0]), len(left[0]) + len(right[0])
     # Sorting words of hash and row number is several times quicker than a hash table or an argsort.
-    words = np.empty(total, np.uint64)
+    size, total = len(left[0]), len(left[0]) + len(right[0])
     row_bits = np.uint64((1 << total.bit_length()) - 1)
-    partner = np.full(size, -1)
+    words = [np.empty(len(key[0]), np.uint64) for key in (left, right)]
+    partner: Rows = np.empty(size, np.int32 if total < 2**31 else np.int64)
 
-    def fill(start: int) -> None:
-        hashed = keys.hashes(left, start) if start < size else keys.hashes(right, start - size)
-        hashed &= ~row_bits
-        hashed |= np.arange(start, start + len(hashed), dtype=np.uint64)
-        words[start : start + len(hashed)] = hashed
+    def sort(side: int) -> None:
+        for start in range(0, len(words[side]), BLOCK):
+            hashed = keys.hashes((left, right)[side], start)
+            hashed &= ~row_bits
+            first = start + side * size
+            rows = np.arange(first, first + len(hashed), dtype=np.uint64)
+            np.bitwise_or(hashed, rows, out=words[side][start : start + BLOCK])
+        words[side].sort()
+        np.array_split(partner, 2)[side].fill(-1)
 
-    def couple(start: int) -> None:
+    def couple(part: int) -> None:
         """Two neighbours of one hash, a left row and a right row, with other hashes on both sides."""
-        inside = words[start : start + BLOCK + 1]
-        before = words[start - 1] if start else ~inside[0]
-        after = words[start + len(inside)] if start + len(inside) < total else ~inside[-1]
-        around = np.concatenate([[before], inside, [after]])
-        alike = (around[1:] ^ around[:-1]) <= row_bits
-        rows = (inside & row_bits).view(np.int64)
+        both = np.concatenate([pieces[part] for pieces in parts])
+        both.sort()
+        alike = np.concatenate([[False], (both[1:] ^ both[:-1]) <= row_bits, [False]])
+        rows = np.bitwise_and(both, row_bits, out=both).view(np.int64)
         at = (alike[1:-1] & ~alike[:-2] & ~alike[2:] & (rows[:-1] < size) & (rows[1:] >= size)).nonzero()[0]
-        partner[rows[at]] = rows[at + 1] - size
+        partner[rows.take(at)] = rows[1:].take(at) - size
 
     def verify(start: int) -> None:
         block = partner[start : start + BLOCK]
@@ -118,10 +121,10 @@ def _hashed_partners(left: Key, right: Key, spread: Spread) -> Rows:
         for a, b in zip(left, right, strict=True):
             block[unequal(EXACT, a.slice(start, BLOCK), pick(b, candidates))] = -1
 
-    list(spread(fill, [*range(0, size, BLOCK), *range(size, total, BLOCK)]))
-    words.partition(size)  # so that two threads can sort
-    list(spread(lambda half: np.split(words, [size])[half].sort(), (0, 1)))
-    list(spread(couple, range(0, total, BLOCK)))
+    list(spread(sort, (0, 1)))
+    cuts = words[0][BLOCK // 2 :: BLOCK // 2] & ~row_bits  # never between two words of one hash
+    parts = [np.split(side, side.searchsorted(cuts)) for side in words]
+    list(spread(couple, range(len(cuts) + 1)))
     list(spread(verify, range(0, size, BLOCK)))
     return partner
 

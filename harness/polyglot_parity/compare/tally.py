@@ -89,6 +89,8 @@ class Tally:
             return
         floor = self.worst[-1].gap if len(self.worst) == self.keep else 0
         contenders = (gap >= floor).nonzero()[0]
+        if not len(contenders):
+            return
         chosen = contenders[_largest(gap[contenders], self.keep)]
         # A scalar taken from the block itself would keep all of it in memory.
         taken = from_numpy(found[chosen])

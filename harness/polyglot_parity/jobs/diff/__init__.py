@@ -1,6 +1,7 @@
 """Compares two Parquet or CSV files of any size."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow as pa
 from polyglot_parity.arrays import type_name
 from polyglot_parity.errors import ParityError, TableError, UsageError
 from polyglot_parity.jobs.diff import column_types
+from polyglot_parity.jobs.diff.csv_body import ReadAgainError
 from polyglot_parity.jobs.diff.csv_source import CsvSource, MisfitError
 from polyglot_parity.jobs.diff.in_step import compare_in_step
 from polyglot_parity.jobs.diff.joined import compare_joined, default_memory, memory_needed
@@ -49,7 +51,9 @@ def diff_files(
     def attempt(*, read_all: bool) -> tuple[Plan, TableDiff]:
         types = column_types.choose(left, right, key, read_all=read_all)
         plan = Plan(left, right, types, key, tolerance, worst)
-        return plan, compare_in_step(plan) or _join(plan, memory or default_memory())
+        while True:
+            with suppress(ReadAgainError):  # at most once from each file
+                return plan, compare_in_step(plan) or _join(plan, memory or default_memory())
 
     try:
         plan, table = attempt(read_all=False)

@@ -7,7 +7,8 @@ import pyarrow as pa
 
 from polyglot_parity.arrays import type_name
 from polyglot_parity.errors import UsageError
-from polyglot_parity.jobs.diff.csv_source import CSV_TYPES, CsvSource, Types
+from polyglot_parity.jobs.diff.csv_body import Types
+from polyglot_parity.jobs.diff.csv_source import CSV_TYPES, CsvSource
 from polyglot_parity.jobs.diff.parquet_source import ParquetSource
 from polyglot_parity.jobs.diff.plan import Source, in_parallel
 from polyglot_parity.tables import widest
@@ -42,7 +43,7 @@ def choose(left: Source, right: Source, key: Sequence[str], *, read_all: bool) -
 
 def _fitting(source: CsvSource, names: Sequence[str], read_all: bool) -> dict[str, list[pa.DataType]]:
     fitting = dict.fromkeys(names, CSV_TYPES)
-    for block in islice(source.blocks({}), None if read_all else SAMPLE_BLOCKS):
+    for block in islice(source.text_blocks(), None if read_all else SAMPLE_BLOCKS):
         for name in names:
             fitting[name] = [type_ for type_ in fitting[name] if source.fits(name, block.column(name), type_)]
         if not read_all and not any(pa.null() in types for types in fitting.values()):

@@ -1,20 +1,26 @@
-"""The rows under a CSV file's header, parsed by Arrow a block at a time."""
+"""The rows under a CSV file's header, parsed by Arrow a piece at a time."""
 
 import mmap
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from polyglot_parity.jobs.diff.csv_numbers import may_be_padded, may_be_rounded
+from polyglot_parity.errors import ParityError
+from polyglot_parity.jobs.diff.csv_numbers import may_be_rounded, padded_in_file, padded_in_text
 from polyglot_parity.tables import as_text
 
 ASCII = 127
 BLOCK_BYTES = 1 << 20  # and so the longest row
-RELEASE_BYTES = 8 << 20
+BATCH_ROWS, BATCH_BLOCKS = 20_000, 24  # whichever comes first
+
+Types = dict[str, pa.DataType]
+
+
+class ReadAgainError(ParityError):
+    """What has been read of a file may have lost something. From now on it gives only text."""
 
 
 class CsvBody:
@@ -23,46 +29,64 @@ class CsvBody:
             self._file = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         self._bytes = pa.py_buffer(self._file)[offset:]
         self._offset, self._header = offset, header
+        self._doubted = False
         # In a table of one column, an empty line is a null.
         self._parsing = pyarrow.csv.ParseOptions(
             delimiter=separator, newlines_in_values=True, ignore_empty_lines=len(header) > 1
         )
 
-    def blocks(self, numbers: dict[str, pa.DataType]) -> Iterator[pa.RecordBatch]:
-        """Every column as text, but these as numbers until there is a doubt: Arrow would take 007 for 7.
+    def batches(self, numbers: Types) -> Iterator[pa.RecordBatch]:
+        """Text, though these columns may come as numbers, which hold only once the last has been read.
 
-        Raises ArrowInvalid at a row that cannot be read as text either.
+        Arrow's reader converts numbers quickest, but takes 007 for 7. So the file's bytes are scanned for
+        such cells, and every one must turn up in a column of text.
         """
+        if self._doubted or not numbers:
+            yield from (batch for batch, _ in self._joined({}))
+            return
+        scanned, padded, explained = self._offset, 0, 0
+        try:
+            for batch, reached in self._joined(numbers):
+                if padded := padded + padded_in_file(self._file, scanned, scanned := reached):
+                    explained += sum(padded_in_text(c) for c in batch.columns if c.type == pa.string())
+                if any(map(may_be_rounded, batch.columns)):
+                    raise self._doubt()
+                yield batch
+        except pa.ArrowInvalid:
+            raise self._doubt() from None
+        if padded + padded_in_file(self._file, scanned, len(self._file)) != explained:
+            raise self._doubt()
+
+    def blocks(self, numbers: Types) -> Iterator[pa.RecordBatch]:
+        """As Arrow reads them, which raises ArrowInvalid at a row that it cannot."""
         if not self._bytes:
             return
-        done, scanned = 0, self._offset
-        if numbers:
-            with suppress(pa.ArrowInvalid):
-                for block, reached in self._parse(numbers):
-                    if may_be_padded(self._file, scanned, reached) or any(map(may_be_rounded, block.columns)):
-                        break
-                    yield block
-                    done, scanned = done + len(block), reached
-                else:
-                    return
-        for block, _ in self._parse({}):
-            if done < len(block):
-                yield block.slice(done)
-            done = max(0, done - len(block))
-
-    def _parse(self, numbers: dict[str, pa.DataType]) -> Iterator[tuple[pa.RecordBatch, int]]:
-        """Each block, and a place in the file by which it has ended."""
         reading = pyarrow.csv.ReadOptions(
             use_threads=False, block_size=BLOCK_BYTES, column_names=self._header
         )
         texts = [n for n, name in enumerate(self._header) if name not in numbers]
-        stream, released = pa.BufferReader(self._bytes), 0
-        reader = pyarrow.csv.open_csv(stream, reading, self._parsing, as_text(self._header, but=numbers))
-        for number, block in enumerate(reader):
+        types = as_text(self._header, but=numbers)
+        reader = pyarrow.csv.open_csv(pa.BufferReader(self._bytes), reading, self._parsing, types)
+        for behind, block in enumerate(reader, -BATCH_BLOCKS - 1):
+            if behind >= 0:  # or memory would grow with the file
+                start = behind * BLOCK_BYTES
+                self._file.madvise(mmap.MADV_DONTNEED, start - start % mmap.PAGESIZE, BLOCK_BYTES)
             for column in map(block.column, texts):
                 if np.frombuffer(column.buffers()[2] or b"", np.uint8).max(initial=0) > ASCII:
                     column.validate(full=True)
-            if number * BLOCK_BYTES >= released + RELEASE_BYTES:  # or memory would grow with the file
-                self._file.madvise(mmap.MADV_DONTNEED, released, RELEASE_BYTES)
-                released += RELEASE_BYTES
-            yield block, self._offset + stream.tell()
+            yield block
+
+    def _joined(self, numbers: Types) -> Iterator[tuple[pa.RecordBatch, int]]:
+        """Batches long enough to be worth a call, however wide the rows are, and about where each ends."""
+        held: list[pa.RecordBatch] = []
+        for number, block in enumerate(self.blocks(numbers), 1):
+            held.append(block)
+            if sum(map(len, held)) >= BATCH_ROWS or len(held) >= BATCH_BLOCKS:
+                yield pa.concat_batches(held), min(self._offset + number * BLOCK_BYTES, len(self._file))
+                held = []
+        if held:
+            yield pa.concat_batches(held), len(self._file)
+
+    def _doubt(self) -> ReadAgainError:
+        self._doubted = True
+        return ReadAgainError()

@@ -12,6 +12,7 @@ from polyglot_parity.tables import parse
 EXACT_BELOW = 2.0**53
 SCAN_BYTES = 1 << 18
 _ZERO, _SEMICOLON = b"0;"
+_JOINS = np.isin(np.arange(256), list(b"+- "))
 
 
 def to_numbers(text: pa.Array, type_: pa.DataType, *, decimal_comma: bool) -> pa.Array | None:
@@ -31,27 +32,44 @@ def may_be_rounded(values: pa.Array) -> bool:
     return bool(max(np.fmax.reduce(floats, initial=0), -np.fmin.reduce(floats, initial=0)) >= EXACT_BELOW)
 
 
-def may_be_padded(file: mmap, start: int, stop: int) -> bool:
-    """Whether a cell may start as 007, +44 or 0x1A do, judged by the bytes that lead up to each of these."""
+def padded_in_file(file: mmap, start: int, stop: int) -> int:
+    """At least as many as there are cells that start as 007, +44 or 0x1A do, judged without parsing."""
+    places = 0
     for at in range(start, stop, SCAN_BYTES):
-        span = max(0, at - 3), min(at + SCAN_BYTES, stop)
-        data = np.frombuffer(file, np.int8, span[1] - span[0], span[0])
-        earlier, before, first, second = data[:-3], data[1:-2], data[2:-1], data[3:]
+        span = max(0, at - 3), min(at + SCAN_BYTES, stop) + 1
+        data = np.frombuffer(file, np.int8)[slice(*span)]
+        data = np.append(data, np.int8(0)) if span[1] > len(file) else data
+        earlier, before, first, second = data[:-4], data[1:-3], data[2:-2], data[3:-1]
         # Of all that can stand before a cell, or before its digits, only a semicolon sorts above a point.
-        found, leads, follows = first == _ZERO, before < ord("."), second >= _ZERO
+        found, leads, digits = first == _ZERO, before < ord("."), data[3:] >= _ZERO
         if file.find(b"+", *span) >= 0:
             found |= first == ord("+")
         if file.find(b";", *span) >= 0:
             leads |= before == _SEMICOLON
-            follows &= second != _SEMICOLON
+            digits &= data[3:] != _SEMICOLON
         found &= leads
-        found &= follows
         if found.any():
-            earlier, before = earlier[found], before[found]
-            inside = np.isin(before, list(b"+- ")) & (earlier >= _ZERO) & (earlier != _SEMICOLON)
-            if not inside.all():  # as those of 1e-07 and 2027-01-04 09:30 are
-                return True
-    return False
+            found &= digits[:-1] | ((second == ord('"')) & digits[1:])  # Arrow reads "0"7 as 07
+        if found.any():
+            rows = found.nonzero()[0]
+            earlier, before = earlier.take(rows), before.take(rows)
+            inside = (
+                _JOINS.take(before) & (earlier >= _ZERO) & (earlier != _SEMICOLON)
+            )  # 1e-07, 2027-01-04 09:30
+            places += len(rows) - int(np.count_nonzero(inside))
+    return places
+
+
+def padded_in_text(text: pa.Array) -> int:
+    """How many cells surely count in `padded_in_file`."""
+    bounds, data = string_bytes(text)
+    if len(data) < 2:
+        return 0
+    first = data.take(bounds[:-1], mode="clip")
+    rows = ((first == _ZERO) | (first == ord("+"))).nonzero()[0]
+    at = bounds.take(rows) + 1
+    second = data.view(np.int8).take(at, mode="clip")
+    return int(np.count_nonzero((second >= _ZERO) & (second != _SEMICOLON) & (at < bounds[1:].take(rows))))
 
 
 def _padded(text: pa.Array) -> bool:

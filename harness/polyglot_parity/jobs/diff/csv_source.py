@@ -11,19 +11,17 @@ import pyarrow as pa
 from polyglot_parity import sheet
 from polyglot_parity.arrays import from_numpy, nulls, type_name
 from polyglot_parity.errors import TableError, UsageError
-from polyglot_parity.jobs.diff.csv_body import BLOCK_BYTES, CsvBody
+from polyglot_parity.jobs.diff.csv_body import BLOCK_BYTES, CsvBody, Types
 from polyglot_parity.jobs.diff.csv_numbers import to_numbers
 from polyglot_parity.model.diff import TableDiff
 from polyglot_parity.tables import first_unparsable, parse, records, require_distinct
 from polyglot_parity.wording import count
 
 CSV_TYPES = [pa.null(), pa.int64(), pa.float64(), pa.bool_(), pa.string()]  # narrowest first
-BATCH_ROWS, BATCH_BLOCKS = 20_000, 12  # whichever comes first
 
 _LIKE_A_NUMBER = re.compile(r'"?\s*[-+]?[\d.,]*\d([eE][-+]?\d+)?\s*"?')
 
 Batches = Iterator[list[pa.Array]]
-Types = dict[str, pa.DataType]
 
 
 class MisfitError(UsageError):
@@ -59,7 +57,7 @@ class CsvSource:
 
     def batches(self, types: Types) -> Batches:
         numbers = {name: type_ for name, type_ in types.items() if type_ in (pa.int64(), pa.float64())}
-        for batch in self._joined({} if self._decimal_comma else numbers):
+        for batch in self._sound(self._body.batches({} if self._decimal_comma else numbers)):
             columns = []
             for name, type_ in types.items():
                 text = batch.column(name)
@@ -71,16 +69,8 @@ class CsvSource:
                     )
             yield columns
 
-    def blocks(self, numbers: Types) -> Iterator[pa.RecordBatch]:
-        """Text, though these columns may come as numbers."""
-        try:
-            for block in self._body.blocks(numbers):
-                for name in self._header[len(self.names) :]:
-                    if block.column(name).null_count < len(block):
-                        raise TableError(f"{self.path}: {name} has values but no name; name it in the header")
-                yield block
-        except pa.ArrowInvalid as error:
-            raise TableError(f"{self.path}{self._fault() or f': {error}'}") from error
+    def text_blocks(self) -> Iterator[pa.RecordBatch]:
+        return self._sound(self._body.blocks({}))
 
     def parts_with(self, rows: Sequence[int], types: Types) -> list[tuple[int, Batches, list[int]]]:
         return [(0, self.batches(types), list(rows))]
@@ -108,17 +98,16 @@ class CsvSource:
                 )
                 yield f"{column.name} is compared as text, because {self.path} holds {cell!r}{fix}"
 
-    def _joined(self, numbers: Types) -> Iterator[pa.RecordBatch]:
-        """Blocks joined into batches long enough to be worth a call, however wide the rows are."""
-        held: list[pa.RecordBatch] = []
-        for block in self.blocks(numbers):
-            if len(block := self._without_empty_rows(block)):
-                held.append(block)
-            if sum(map(len, held)) >= BATCH_ROWS or len(held) >= BATCH_BLOCKS:
-                yield pa.concat_batches(held)
-                held = []
-        if held:
-            yield pa.concat_batches(held)
+    def _sound(self, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        try:
+            for batch in batches:
+                for name in self._header[len(self.names) :]:
+                    if batch.column(name).null_count < len(batch):
+                        raise TableError(f"{self.path}: {name} has values but no name; name it in the header")
+                if len(batch := self._without_empty_rows(batch)):
+                    yield batch
+        except pa.ArrowInvalid as error:
+            raise TableError(f"{self.path}{self._fault() or f': {error}'}") from error
 
     def _without_empty_rows(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         if not all(column.null_count for column in batch.columns):

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from polyglot_parity.arrays import nulls, packed, stored, string_bytes, whole
+from polyglot_parity.arrays import Rows
 from polyglot_parity.compare.cells import BLOCK, plain
 from polyglot_parity.compare.pairing import by_key, pick
 from polyglot_parity.compare.tally import Tally
@@ -19,76 +19,111 @@ from polyglot_parity.compare.text import key_text
 from polyglot_parity.jobs.diff.csv_source import CsvSource
 from polyglot_parity.jobs.diff.parquet_source import CODED_TEXT, ParquetSource
 from polyglot_parity.jobs.diff.plan import THREADS, Plan, Source, in_parallel
-from polyglot_parity.jobs.diff.short_text import load_short_text
+from polyglot_parity.jobs.diff.short_text import ShortText, load_short_text
+from polyglot_parity.jobs.diff.whole_column import join_pieces, load_column
 from polyglot_parity.model.diff import TableDiff
 
 PAIRING_BYTES = 60  # for each row of either file
-_LARGE = {pa.string(): pa.large_string(), pa.binary(): pa.large_binary()}  # a column may pass 2 GB
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def compare_joined(plan: Plan) -> TableDiff:
-    sides = (plan.left, plan.right)
-    parquet = [side for side in sides if isinstance(side, ParquetSource)]
-    texts = [
-        name for name, type_ in plan.types.items() if type_ == pa.string() and len(parquet) == len(sides)
-    ]
-    short = {name: found for name in plan.key if name in texts and (found := load_short_text(parquet, name))}
+    return _Join(plan).compare()
 
-    def load_first(side: Source) -> dict[str, pa.Array]:
-        """A CSV file can only be read whole."""
+
+class _Join:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        sides = (plan.left, plan.right)
+        self._parquet = [side for side in sides if isinstance(side, ParquetSource)]
+        self._short = {name: found for name in plan.key if (found := self._short_text(name))}
+        self._held = in_parallel(self._hold, sides)
+        self._key, right_key = (
+            [part for name in plan.key for part in self._key_parts(name, n)] for n in (0, 1)
+        )
+        self._sizes = len(self._key[0]), len(right_key[0])
+        self._pairing = by_key(self._key, right_key, plan.worst, in_parallel, self._key_text)
+        for name in plan.key:  # of the right file, whose memory the columns can use
+            self._key_parts(name, 1).clear()
+            self._held[1].pop(name, None)
+        self._spare: list[Rows] = []
+
+    def compare(self) -> TableDiff:
+        tallies = in_parallel(self._compare_column, self._plan.compared)
+        rows = {cell.left_row for tally in tallies for cell in tally.worst}
+        labels = {row: self._key_text(self._key, row) for row in rows}
+        return self._plan.result(
+            tallies, labels, self._sizes, len(self._pairing.left), self._pairing.unpaired
+        )
+
+    def _hold(self, side: Source) -> dict[str, pa.Array]:
+        """Its key. A CSV file can only be read whole."""
+        types = self._plan.types
         if isinstance(side, ParquetSource):
-            return {name: _load(side, name, plan.types[name]) for name in plan.key if name not in short}
-        batches = list(side.batches(plan.types))
+            return {
+                name: load_column(side, name, types[name])
+                for name in self._plan.key
+                if name not in self._short
+            }
+        batches = list(side.batches(types))
         return {
-            name: _joined([batch[i] for batch in batches], type_)
-            for i, (name, type_) in enumerate(plan.types.items())
+            name: join_pieces([batch[i] for batch in batches], types[name]) for i, name in enumerate(types)
         }
 
-    def text_of(key: Sequence[pa.Array], row: int) -> tuple[str, ...]:
-        parts = iter(key)
-        cells = [
-            short[name].cells(list(islice(parts, len(short[name].sides[0]))), np.array([row]))
-            if name in short
-            else next(parts).slice(row, 1)
-            for name in plan.key
-        ]
+    def _key_parts(self, name: str, side: int) -> list[pa.Array]:
+        return self._short[name].sides[side] if name in self._short else [self._held[side][name]]
+
+    def _key_text(self, key: Sequence[pa.Array], row: int) -> tuple[str, ...]:
+        parts, cells = iter(key), []
+        for name in self._plan.key:
+            own = list(islice(parts, len(self._key_parts(name, 0))))
+            cells.append(
+                self._short[name].cells(own, np.array([row]))
+                if name in self._short
+                else own[0][row : row + 1]
+            )
         return key_text(cells, 0)
 
-    left, right = loaded = in_parallel(load_first, sides)
-    left_key, right_key = (
-        [part for name in plan.key for part in (short[name].sides[n] if name in short else [columns[name]])]
-        for n, columns in enumerate(loaded)
-    )
-    pairing = by_key(left_key, right_key, plan.worst, in_parallel, text_of)
+    def _is_parquet_text(self, name: str) -> bool:
+        return self._plan.types[name] == pa.string() and len(self._parquet) == 2
 
-    def work(name: str) -> Tally:
-        coded = name in texts and all(side.few_words(name) for side in parquet)
-        if name in texts and not coded and (text := load_short_text(parquet, name)):
-            return text.add_to(plan.tally(name), pairing)
+    def _short_text(self, name: str) -> ShortText | None:
+        return load_short_text(self._parquet, name) if self._is_parquet_text(name) else None
+
+    def _compare_column(self, name: str) -> Tally:
+        plan, tally = self._plan, self._plan.tally(name)
+        coded = self._is_parquet_text(name) and all(side.few_words(name) for side in self._parquet)
+        if not coded and (text := self._short_text(name)):
+            return text.add_to(tally, self._pairing)
         type_ = CODED_TEXT if coded else plan.types[name]
-        pieces: Iterable[pa.Array]
-        if name in left:
-            pieces = (left[name].slice(start, BLOCK) for start in range(0, len(left[name]), BLOCK))
-        else:
-            pieces = (piece for [piece] in plan.left.batches({name: type_}))
-        other = right[name] if isinstance(plan.right, CsvSource) else _load(plan.right, name, type_)
-        tally, start = plan.tally(name), 0
+        if isinstance(plan.right, CsvSource):
+            return self._add_to(tally, self._left_pieces(name, type_), self._held[1][name])
+        # Memory that another column has used is far quicker to fill than new memory.
+        try:
+            words = self._spare.pop()
+        except IndexError:
+            words = np.empty(plan.right.rows + 1, np.int64)
+        self._add_to(tally, self._left_pieces(name, type_), load_column(plan.right, name, type_, words))
+        self._spare.append(words)
+        return tally
+
+    def _left_pieces(self, name: str, type_: pa.DataType) -> Iterable[pa.Array]:
+        if (held := self._held[0].get(name)) is not None:
+            return (held.slice(start, BLOCK) for start in range(0, len(held), BLOCK))
+        return (piece for [piece] in self._plan.left.batches({name: type_}))
+
+    def _add_to(self, tally: Tally, pieces: Iterable[pa.Array], right: pa.Array) -> Tally:
+        pairing, start = self._pairing, 0
         for piece in pieces:
             inside = slice(bisect_left(pairing.left, start), bisect_left(pairing.left, start + len(piece)))
             ours, theirs = pairing.left[inside], pairing.right[inside]
             paired = piece if len(ours) == len(piece) else pick(piece, np.subtract(ours, start))
-            partners = pick(other, theirs)
-            if not (coded and _same_words(paired, partners)):
+            partners = pick(right, theirs)
+            if not (right.type == CODED_TEXT and _same_words(paired, partners)):
                 partners = plain(partners)
                 tally.add(plain(paired).cast(partners.type), partners, ours, theirs)
             start += len(piece)
         return tally
-
-    tallies = in_parallel(work, plan.compared)
-    labels = {cell.left_row: text_of(left_key, cell.left_row) for tally in tallies for cell in tally.worst}
-    sizes = len(left_key[0]), len(right_key[0])
-    return plan.result(tallies, labels, sizes, len(pairing.left), pairing.unpaired)
 
 
 def memory_needed(plan: Plan) -> int:
@@ -115,42 +150,7 @@ def default_memory() -> int:
     return min(limits) // 2
 
 
-def _load(source: ParquetSource, name: str, type_: pa.DataType) -> pa.Array:
-    """A whole column, in numpy's memory where possible: its huge pages are quicker to fill and pick from."""
-    pieces = (piece for [piece] in source.batches({name: type_}))
-    if type_ == CODED_TEXT:
-        return whole(pa.chunked_array(pieces, type_).unify_dictionaries())
-    if type_ not in (pa.int64(), pa.float64(), pa.string()):
-        return _joined(pieces, type_)
-    is_text = type_ == pa.string()
-    words = np.zeros(source.rows + 1, np.int64)  # numbers, or the offsets of text
-    text = np.empty(int(source.rows * source.bytes_per_row(name, type_)) if is_text else 0, np.uint8)
-    valid, start = None, 0
-    for piece in pieces:
-        stop = start + len(piece)
-        if is_text:
-            bounds, data = string_bytes(piece)
-            used = words[start]
-            if used + len(data) > len(text):
-                text = np.concatenate([text, np.empty(len(text) // 2 + len(data), np.uint8)])
-            text[used : used + len(data)] = data
-            np.add(bounds, used, out=words[start : stop + 1])
-        else:
-            words[start:stop] = stored(piece).view(np.int64)
-        if piece.null_count:
-            valid = np.ones(source.rows, bool) if valid is None else valid
-            valid[start:stop] = ~nulls(piece)
-        start = stop
-    buffers = [None if valid is None else packed(valid), pa.py_buffer(words)] + [pa.py_buffer(text)] * is_text
-    return pa.Array.from_buffers(_LARGE.get(type_, type_), source.rows, buffers)
-
-
 def _same_words(left: pa.DictionaryArray, right: pa.DictionaryArray) -> bool:
     """Without decoding them, which would take ten times as long."""
     recoded = pc.index_in(left.dictionary, value_set=right.dictionary).take(left.indices)
     return bool(recoded.null_count == left.null_count and recoded.equals(right.indices))
-
-
-def _joined(pieces: Iterable[pa.Array], type_: pa.DataType) -> pa.Array:
-    large = _LARGE.get(type_, type_)
-    return whole(pa.chunked_array([piece.cast(large) for piece in pieces], large))

@@ -10,7 +10,8 @@ import pyarrow as pa
 
 from polyglot_parity.compare.tally import Tally
 from polyglot_parity.compare.text import key_text
-from polyglot_parity.jobs.diff.csv_source import CsvSource, Types
+from polyglot_parity.jobs.diff.csv_body import Types
+from polyglot_parity.jobs.diff.csv_source import CsvSource
 from polyglot_parity.jobs.diff.parquet_source import ParquetSource
 from polyglot_parity.model.diff import Keys, TableDiff
 from polyglot_parity.model.schema import Column
