@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-import pyarrow.parquet as pq
 
 from polyglot_parity.arrays import ARROW_TYPES, from_numpy, nulls, stored, string_bytes, strings, whole
 from polyglot_parity.errors import TableError
@@ -51,7 +51,15 @@ def _table(file: str, data: bytes, declared: tuple[tuple[str, ColumnType], ...])
 _remembered_table = lru_cache(256)(_table)
 
 
+def open_parquet(source: Any, **options: Any) -> Any:
+    import pyarrow.parquet as pq  # which takes a tenth of the start-up, and CSV does without
+
+    return pq.ParquetFile(source, pre_buffer=False, page_checksum_verification=True, **options)
+
+
 def parquet_bytes(table: pa.Table) -> bytes:
+    import pyarrow.parquet as pq
+
     # Splitting numbers by byte lets zstd find their shared high bytes.
     numbers = (ARROW_TYPES["float"], ARROW_TYPES["int"])
     split = [field.name for field in table.schema if field.type in numbers]
@@ -132,7 +140,7 @@ def require_distinct(file: str, names: Sequence[str]) -> None:
 
 def _read_parquet(file: str, data: bytes, types: dict[str, ColumnType]) -> dict[str, pa.Array]:
     try:
-        parquet = pq.ParquetFile(pa.BufferReader(data), pre_buffer=False, page_checksum_verification=True)
+        parquet = open_parquet(pa.BufferReader(data))
         if parquet.metadata.num_rows * parquet.metadata.num_columns > MAX_CELLS:
             raise TableError(f"{file} has more than {MAX_CELLS:,} cells; write a smaller table")
         table = parquet.read(use_threads=len(data) > 1 << 20)

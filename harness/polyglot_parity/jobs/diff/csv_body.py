@@ -28,7 +28,7 @@ class CsvBody:
         with path.open("rb") as file:
             self._file = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         self._bytes = pa.py_buffer(self._file)[offset:]
-        self._offset, self._header = offset, header
+        self._offset, self._header, self._separator = offset, header, separator
         self._doubted = False
         # In a table of one column, an empty line is a null.
         self._parsing = pyarrow.csv.ParseOptions(
@@ -42,19 +42,28 @@ class CsvBody:
         such cells, and every one must turn up in a column of text.
         """
         if self._doubted or not numbers:
-            yield from (batch for batch, _ in self._joined({}))
+            yield from _joined(self.blocks({}))
             return
         scanned, padded, explained = self._offset, 0, 0
+
+        def scanning() -> Iterator[pa.RecordBatch]:
+            nonlocal scanned, padded
+            for block in self.blocks(numbers):  # in step with Arrow, so that the bytes are in the cache
+                padded += padded_in_file(
+                    self._file, scanned, scanned := scanned + BLOCK_BYTES, self._separator
+                )
+                yield block
+
         try:
-            for batch, reached in self._joined(numbers):
-                if padded := padded + padded_in_file(self._file, scanned, scanned := reached):
-                    explained += sum(padded_in_text(c) for c in batch.columns if c.type == pa.string())
+            for batch in _joined(scanning()):
                 if any(map(may_be_rounded, batch.columns)):
                     raise self._doubt()
+                if padded:
+                    explained += sum(padded_in_text(c) for c in batch.columns if c.type == pa.string())
                 yield batch
         except pa.ArrowInvalid:
             raise self._doubt() from None
-        if padded + padded_in_file(self._file, scanned, len(self._file)) != explained:
+        if padded + padded_in_file(self._file, scanned, len(self._file), self._separator) != explained:
             raise self._doubt()
 
     def blocks(self, numbers: Types) -> Iterator[pa.RecordBatch]:
@@ -76,17 +85,18 @@ class CsvBody:
                     column.validate(full=True)
             yield block
 
-    def _joined(self, numbers: Types) -> Iterator[tuple[pa.RecordBatch, int]]:
-        """Batches long enough to be worth a call, however wide the rows are, and about where each ends."""
-        held: list[pa.RecordBatch] = []
-        for number, block in enumerate(self.blocks(numbers), 1):
-            held.append(block)
-            if sum(map(len, held)) >= BATCH_ROWS or len(held) >= BATCH_BLOCKS:
-                yield pa.concat_batches(held), min(self._offset + number * BLOCK_BYTES, len(self._file))
-                held = []
-        if held:
-            yield pa.concat_batches(held), len(self._file)
-
     def _doubt(self) -> ReadAgainError:
         self._doubted = True
         return ReadAgainError()
+
+
+def _joined(blocks: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Batches long enough to be worth a call, however wide the rows are."""
+    held: list[pa.RecordBatch] = []
+    for block in blocks:
+        held.append(block)
+        if sum(map(len, held)) >= BATCH_ROWS or len(held) >= BATCH_BLOCKS:
+            yield pa.concat_batches(held)
+            held = []
+    if held:
+        yield pa.concat_batches(held)

@@ -12,7 +12,6 @@ from polyglot_parity.tables import parse
 EXACT_BELOW = 2.0**53
 SCAN_BYTES = 1 << 18
 _ZERO, _SEMICOLON = b"0;"
-_JOINS = np.isin(np.arange(256), list(b"+- "))
 
 
 def to_numbers(text: pa.Array, type_: pa.DataType, *, decimal_comma: bool) -> pa.Array | None:
@@ -32,31 +31,36 @@ def may_be_rounded(values: pa.Array) -> bool:
     return bool(max(np.fmax.reduce(floats, initial=0), -np.fmin.reduce(floats, initial=0)) >= EXACT_BELOW)
 
 
-def padded_in_file(file: mmap, start: int, stop: int) -> int:
+def padded_in_file(file: mmap, start: int, stop: int, separator: str) -> int:
     """At least as many as there are cells that start as 007, +44 or 0x1A do, judged without parsing."""
-    places = 0
+    places, stop = 0, min(stop, len(file))
+    masks = np.empty((3, SCAN_BYTES + 1), bool)  # reused, so that they stay in the cache
     for at in range(start, stop, SCAN_BYTES):
         span = max(0, at - 3), min(at + SCAN_BYTES, stop) + 1
         data = np.frombuffer(file, np.int8)[slice(*span)]
         data = np.append(data, np.int8(0)) if span[1] > len(file) else data
         earlier, before, first, second = data[:-4], data[1:-3], data[2:-2], data[3:-1]
-        # Of all that can stand before a cell, or before its digits, only a semicolon sorts above a point.
-        found, leads, digits = first == _ZERO, before < ord("."), data[3:] >= _ZERO
+        found, test, digits = masks[0, : len(first)], masks[1, : len(first)], masks[2, : len(first) + 1]
+        np.equal(first, _ZERO, out=found)
         if file.find(b"+", *span) >= 0:
             found |= first == ord("+")
-        if file.find(b";", *span) >= 0:
-            leads |= before == _SEMICOLON
+        np.less(before, ord("."), out=test)  # every line end, space, quote, sign and separator but one
+        np.greater_equal(data[3:], _ZERO, out=digits)
+        if separator == ";":
+            test |= before == _SEMICOLON
             digits &= data[3:] != _SEMICOLON
-        found &= leads
-        if found.any():
-            found &= digits[:-1] | ((second == ord('"')) & digits[1:])  # Arrow reads "0"7 as 07
-        if found.any():
-            rows = found.nonzero()[0]
-            earlier, before = earlier.take(rows), before.take(rows)
-            inside = (
-                _JOINS.take(before) & (earlier >= _ZERO) & (earlier != _SEMICOLON)
-            )  # 1e-07, 2027-01-04 09:30
-            places += len(rows) - int(np.count_nonzero(inside))
+        found &= test
+        np.equal(second, ord('"'), out=test)  # Arrow reads "0"7 as 07
+        test &= digits[1:]
+        test |= digits[:-1]
+        found &= test
+        if count := np.count_nonzero(found):
+            # Less those inside a cell, as in 1e-07 or 2027-01-04 09:30.
+            found &= np.greater_equal(earlier, _ZERO, out=test)
+            if found.any():
+                found &= earlier != _SEMICOLON
+                count -= sum(np.count_nonzero(found & (before == join)) for join in b"+- ")
+            places += int(count)
     return places
 
 

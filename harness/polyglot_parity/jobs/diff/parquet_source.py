@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import accumulate, pairwise
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from polyglot_parity.errors import TableError
-from polyglot_parity.tables import require_distinct
+from polyglot_parity.tables import open_parquet, require_distinct
 
 BATCH_ROWS = 1 << 16
 BATCH_BYTES = 8 << 20
@@ -37,13 +37,13 @@ class _Unread(io.FileIO):
         return b""
 
 
-def _vet_chunks(path: Path, metadata: pq.FileMetaData) -> None:
+def _vet_chunks(path: Path, metadata: Any) -> None:
     """Raise if the footer's entry for any chunk is damaged: asking pyarrow for one aborts the process.
 
     A reader checks a row group's entries before it asks for its first byte, which is where this one stops.
     """
     with _Unread(path) as file:
-        reader = pq.ParquetFile(file, metadata=metadata, pre_buffer=False, buffer_size=64)
+        reader = open_parquet(file, metadata=metadata, buffer_size=64)
         for group in range(metadata.num_row_groups):
             file.asked = False
             try:
@@ -59,7 +59,7 @@ class ParquetSource:
         self._readers = threading.local()
         with self._reading("its footer"):
             self._file = pa.OSFile(str(path))
-            parquet = pq.ParquetFile(self._file)
+            parquet = open_parquet(self._file)
             self.schema = parquet.schema_arrow
             self._metadata = parquet.metadata
             _vet_chunks(path, self._metadata)
@@ -165,16 +165,11 @@ class ParquetSource:
         row_bytes = sum(8 + group.column(i).total_uncompressed_size // group.num_rows for i in leaves)
         return int(max(1, min(BATCH_ROWS, BATCH_BYTES // row_bytes)))
 
-    def _reader(self, coded: tuple[str, ...]) -> pq.ParquetFile:
+    def _reader(self, coded: tuple[str, ...]) -> Any:
         readers = vars(self._readers).setdefault("files", {})  # each thread has its own
         if coded not in readers:
-            readers[coded] = pq.ParquetFile(
-                self._file,
-                metadata=self._metadata,
-                buffer_size=_READ_BYTES,
-                read_dictionary=list(coded),
-                pre_buffer=False,
-                page_checksum_verification=True,
+            readers[coded] = open_parquet(
+                self._file, metadata=self._metadata, buffer_size=_READ_BYTES, read_dictionary=list(coded)
             )
         return readers[coded]
 
