@@ -120,6 +120,12 @@ def test_a_late_column_is_convicted_although_it_is_no_declared_feature(project):
     )
 
 
+@pytest.mark.parametrize("always", ["NA", "", "3"])
+def test_a_late_column_that_cannot_be_varied_is_not_said_to_be_unused(project, always):
+    project.data(grade=lambda n: always).declare('late = ["grade"]')
+    project.parity("audit").expect(0, "not checked", "no other value to try in grade")
+
+
 def test_predictions_without_ids_pair_by_position(project):
     project.configure('id = "id"\n', "").configure('key = { id = "string" }, ', "")
     keyless = 'tables["scores"] = [row[1:] for row in scores]'

@@ -12,6 +12,10 @@ import pytest
 
 import polyglot_parity
 from helpers import COMMAND, environment
+from polyglot_parity.cases import job_for
+from polyglot_parity.config import load_project
+from polyglot_parity.model.outcome import Answered
+from polyglot_parity.runner import Runner
 from twins import TOML
 
 LEAVE_A_CHILD = "open('pids', 'a').write(f\"{os.getpid()} {subprocess.Popen(['sleep', '100']).pid} \")"
@@ -50,6 +54,32 @@ def survivors(project):
 )
 def test_anything_but_tables_or_a_refusal_is_an_error(twins, tweak, message):
     twins.tweak("b", tweak).parity("check", "s/base").expect(3, message, "polyglot-parity run s/base b")
+
+
+@pytest.mark.parametrize(
+    "litter",
+    [
+        "(out / 'note.txt').write_text(''); (out.parent / 'note.txt').write_text('')",
+        "(out / 'deep/er').mkdir(parents=True)",
+        "(out / 'link').symlink_to(Path('cases').resolve())",
+        "out.rmdir(); out.symlink_to(Path('cases').resolve())",
+        "os.chdir(out)",
+    ],
+)
+def test_every_job_gets_an_empty_folder_with_a_new_name(twins, litter):
+    twins.write("cases/precious.txt", "mine")
+    twins.tweak(
+        "b",
+        "assert not os.listdir(out) and len(os.listdir(out.parent)) == 3 and not out.is_symlink()",
+        "assert len({each['output'] for each in served}) == len(served)",
+        litter,
+    )
+    project = load_project(twins.path)
+    job = job_for(project, project.suites["s"].cases["base"])
+    with Runner(project, {"b": 1}) as runner:
+        outcomes = [runner.run(["b"], job)["b"] for _ in range(3)]
+    assert all(isinstance(outcome, Answered) for outcome in outcomes), outcomes
+    assert (twins / "cases/precious.txt").read_text() == "mine"
 
 
 def test_two_errors_are_not_agreement(twins):

@@ -1,11 +1,13 @@
 """Makes a Python function a warm worker for polyglot-parity. Standard library only.
 
-from parity_worker import serve
+For example::
 
-def handle(request):  # a dict: suite, inputs, params, output
-    ...               # write <table>.csv, or rejected.csv, into request["output"]
+    from parity_worker import serve
 
-serve(handle)
+    def handle(request):  # a dict: suite, inputs, params, output
+        ...  # write <table>.csv, or rejected.csv, into request["output"]
+
+    serve(handle)
 """
 
 import json

@@ -7,6 +7,8 @@ from polyglot_parity.leakage.experiment import Experiment, Movement, Undecided, 
 from polyglot_parity.leakage.findings import Reporter
 from polyglot_parity.leakage.rules import CONTROL, COUNT, LABELS, LATE, RUNS, VALUES, Verdict
 from polyglot_parity.leakage.watch import OWN
+from polyglot_parity.sheet import fold
+from polyglot_parity.wording import listed
 
 LABEL_PROBES = ["agree", "disagree", "swayed"]
 
@@ -21,7 +23,7 @@ class Examiner:
         checks: dict[str, Callable[[], Verdict]] = {RUNS: self._runs, LABELS: self._labels}
         checks |= {VALUES: self._values} | ({LATE: self._late} if self._split.audit.late else {})
         checks |= {COUNT: self._count, CONTROL: self._control}
-        late = ["late"] if self._split.late else []
+        late = ["late"] if self._split.late_values else []
         try:
             # The extremes come first and last, where state that a worker keeps will show them.
             self._experiment.start(["low", "control", "count", *late, *self._label_probes, "high"])
@@ -92,9 +94,12 @@ class Examiner:
     def _late(self) -> Verdict:
         if not self._split.late:
             return Verdict(LATE, "held", "the holdout has none of them")
-        if movement := self._experiment.test("late"):
+        if self._split.late_values and (movement := self._experiment.test("late")):
             return self._report.leak(LATE, "late", "late", movement)
-        return self._held(LATE, ["late"])
+        probed = {*self._split.late_values, fold(self._split.audit.label)}
+        if alike := [name for name in self._split.audit.late if fold(name) in {*self._split.late} - probed]:
+            return Verdict(LATE, "not checked", f"the data holds no other value to try in {listed(alike)}")
+        return self._held(LATE, ["late"] if self._split.late_values else self._label_probes)
 
     def _count(self) -> Verdict:
         if self._broken:

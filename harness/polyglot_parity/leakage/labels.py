@@ -54,6 +54,9 @@ class Labels:
         places = self.places_of(column)
         return np.where(places < 0, column, self.levels[::-1][places])
 
+    def can_oppose(self, column: Cells) -> bool:
+        return len(self.levels) > 1 or (len(self.levels) == 1 and bool((self.places_of(column) < 0).any()))
+
     def opposed(self, column: Cells) -> Cells:
         """For each cell, the end of the levels that is further from it."""
         return self.levels[np.where(2 * self.places_of(column) < len(self.levels) - 1, -1, 0)]

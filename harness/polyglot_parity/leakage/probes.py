@@ -14,7 +14,6 @@ from numpy.random import Generator, default_rng
 from polyglot_parity.arrays import Mask
 from polyglot_parity.leakage.dataset import Cells, Columns, cells
 from polyglot_parity.leakage.domains import in_order
-from polyglot_parity.leakage.labels import Labels
 from polyglot_parity.leakage.serials import Serials
 from polyglot_parity.leakage.split import Split
 from polyglot_parity.model.outcome import Input, Job
@@ -66,10 +65,12 @@ class Probes:
         places = np.arange(train + self.rows(probe))
         if audit.causal or audit.time:
             return places
-        spread = [np.linspace(0, 1, train, endpoint=False), np.linspace(0, 1, self.size)]
-        return np.concatenate(
-            [np.argsort(np.concatenate(spread), kind="stable"), places[train + self.size :]]
-        )
+        return np.concatenate([self._interleaved, places[train + self.size :]])
+
+    @cached_property
+    def _interleaved(self) -> np.ndarray:
+        spread = [np.linspace(0, 1, len(self.split.train), endpoint=False), np.linspace(0, 1, self.size)]
+        return np.argsort(np.concatenate(spread), kind="stable")
 
     @property
     def ids(self) -> Cells:
@@ -120,7 +121,7 @@ class Probes:
             scores = self.split.domains[name].scores(self._echo[name])
             return {self._label: self._labels.ranked_like(scores, rng)}
         if probe == "late":
-            return {name: Labels(self.split.pool(name)).opposed(self._echo[name]) for name in self._late}
+            return {name: values.opposed(self._echo[name]) for name, values in self.split.late_values.items()}
         return {}
 
     def _keep_canaries(self, probe: str, name: str, column: Cells) -> Cells:
@@ -206,10 +207,6 @@ class Probes:
     @cached_property
     def _serials(self) -> Serials:
         return Serials(self.split, self.rows("count"), self.size, int(self.canaries[-1]))
-
-    @cached_property
-    def _late(self) -> list[str]:
-        return [name for name in self.split.late if name != self._label and any(self.split.pool(name))]
 
 
 def _turn(name: str, names: list[str], offset: int) -> Mask:

@@ -95,12 +95,13 @@ def _proxies(split: Split) -> Verdict:
 
 def _signs(column: Cells, places: np.ndarray, levels: Cells, classes: bool) -> Iterator[str]:
     values, sizes = numbers(column), np.bincount(places)
-    known = ~np.isnan(values)
+    known, meanings = ~np.isnan(values), translated(column, meaning)
     if classes:
         ranks = _ranks(values[known])
+        categories = None if known.any() else np.unique(meanings, return_inverse=True)[1]
         for place in np.flatnonzero(sizes >= FEWEST_ROWS):
             member = places == place
-            if not known.any() and (auc := _level_auc(column, member)) >= TELLING:
+            if categories is not None and (auc := _level_auc(categories, member)) >= TELLING:
                 yield f'its category tells "{levels[place]}" with AUC {auc:.3f}'
             for what, auc in (
                 ("its value", _auc(ranks, member[known])),
@@ -115,7 +116,6 @@ def _signs(column: Cells, places: np.ndarray, levels: Cells, classes: bool) -> I
         correlation = np.corrcoef(_ranks(values[known]), _ranks(places[known]))[0, 1]
         if abs(correlation) >= TELLING:
             yield f"its rank correlation with the label is {correlation:.3f}"
-    meanings = translated(column, meaning)
     totals = Counter(meanings)
     for (text, place), size in Counter(zip(meanings, places.tolist(), strict=True)).most_common():
         if size == totals[text] >= FEWEST_ROWS and (sizes[place] / len(places)) ** size < PURITY_P:
@@ -136,10 +136,10 @@ def _auc(ranks: Floats, member: Mask) -> float:
     return max(auc, 1 - auc)
 
 
-def _level_auc(column: Cells, member: Mask) -> float:
+def _level_auc(codes: np.ndarray, member: Mask) -> float:
     """Each category scores its own rate, which only a few large ones cannot make perfect by chance."""
-    _, codes, sizes = np.unique(translated(column, meaning), return_inverse=True, return_counts=True)
-    if len(sizes) > min(MOST_CLASSES, len(column) // 10):
+    sizes = np.bincount(codes)
+    if len(sizes) > min(MOST_CLASSES, len(codes) // 10):
         return 0.5
     return _auc(_ranks((np.bincount(codes, member) / sizes)[codes]), member)
 

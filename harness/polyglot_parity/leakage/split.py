@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -59,6 +60,12 @@ class Split:
                 [*tables[table].key, column] if column else tables[table].types
             )
         return watched
+
+    @cached_property
+    def late_values(self) -> dict[str, Labels]:
+        """Of each late column for which the data holds another value to try. The label has its own probes."""
+        found = {name: Labels(self.pool(name)) for name in self.late if name != fold(self.audit.label)}
+        return {name: values for name, values in found.items() if values.can_oppose(self.holdout[name])}
 
     def pool(self, name: str) -> Cells:
         """A column's cells on both sides."""
