@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -29,15 +30,24 @@ _EXPECTED = {"float": "a number such as 1.5", "int": "a whole number such as 12"
 
 
 def read_table(path: Path, schema: Schema) -> pa.Table:
-    """A CSV or Parquet file, with the declared columns first. `compare.violations` judges the result."""
+    return parse_table(path.name, table_bytes(str(path)), schema)
+
+
+def table_bytes(path: str) -> bytes:
+    name = os.path.basename(path)
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise TableError(f"{path.name} is larger than {MAX_BYTES / 1e9:g} GB; write a smaller table")
-        data = path.read_bytes()
+        with open(path, "rb", buffering=0) as file:
+            if os.fstat(file.fileno()).st_size > MAX_BYTES:
+                raise TableError(f"{name} is larger than {MAX_BYTES / 1e9:g} GB; write a smaller table")
+            return file.readall()
     except OSError as error:
-        raise TableError(f"{path.name} cannot be read: {error.strerror}") from error
+        raise TableError(f"{name} cannot be read: {error.strerror}") from error
+
+
+def parse_table(file: str, data: bytes, schema: Schema) -> pa.Table:
+    """A CSV or Parquet file, with the declared columns first. `compare.violations` judges the result."""
     read = _remembered_table if len(data) < SMALL_BYTES else _table
-    return read(path.name, data, tuple(schema.types.items()))
+    return read(file, data, tuple(schema.types.items()))
 
 
 def _table(file: str, data: bytes, declared: tuple[tuple[str, ColumnType], ...]) -> pa.Table:

@@ -64,6 +64,7 @@ def test_anything_but_tables_or_a_refusal_is_an_error(twins, tweak, message):
         "(out / 'link').symlink_to(Path('cases').resolve())",
         "out.rmdir(); out.symlink_to(Path('cases').resolve())",
         "os.chdir(out)",
+        "out.chmod(0o711)",
     ],
 )
 def test_every_job_gets_an_empty_folder_with_a_new_name(twins, litter):
@@ -72,6 +73,7 @@ def test_every_job_gets_an_empty_folder_with_a_new_name(twins, litter):
         "b",
         "assert not os.listdir(out) and len(os.listdir(out.parent)) == 3 and not out.is_symlink()",
         "assert len({each['output'] for each in served}) == len(served)",
+        "assert out.stat().st_mode == out.parent.stat().st_mode",
         litter,
     )
     project = load_project(twins.path)
@@ -80,6 +82,12 @@ def test_every_job_gets_an_empty_folder_with_a_new_name(twins, litter):
         outcomes = [runner.run(["b"], job)["b"] for _ in range(3)]
     assert all(isinstance(outcome, Answered) for outcome in outcomes), outcomes
     assert (twins / "cases/precious.txt").read_text() == "mine"
+
+
+def test_output_that_links_to_a_shared_file_is_read_before_the_next_job_runs(twins):
+    link = "(out / 'scores.csv').symlink_to(Path('shared.csv').resolve())"
+    twins.tweak("a", "time.sleep(0.2)").tweak("b", link)
+    twins.parity("check", "--jobs", "1", "s/base", "s/double").expect(0, "2 passed")
 
 
 def test_two_errors_are_not_agreement(twins):

@@ -78,11 +78,12 @@ def diff(
     if json_path and json_path.exists() and any(p.exists() and json_path.samefile(p) for p in (left, right)):
         raise UsageError(f"--json would overwrite {json_path}, which is being compared; name another file")
     key, tolerance = tuple(dict.fromkeys(key)), Column(abs=abs_, rel=rel)
+    _write(json_path, {"equal": False, "error": "It did not finish."})  # so that no earlier verdict stands
     try:
         found = diff_files(
             left, right, key, tolerance, worst=worst, memory=memory, decimal_comma=decimal_comma
         )
-    except BaseException as error:  # so that no earlier verdict stands
+    except BaseException as error:
         _write(json_path, {"equal": False, "error": as_finding(error).title})
         raise
     click.echo("\n".join(describe(found, str(left), str(right), key, tolerance)))

@@ -94,7 +94,7 @@ def _hashed_partners(left: Key, right: Key, spread: Spread) -> Rows:
     size, total = len(left[0]), len(left[0]) + len(right[0])
     row_bits = np.uint64((1 << total.bit_length()) - 1)
     words = [np.empty(len(key[0]), np.uint64) for key in (left, right)]
-    partner: Rows = np.empty(size, np.int32 if total < 2**31 else np.int64)
+    partner: Rows = np.full(size, -1, np.int32 if total < 2**31 else np.int64)
 
     def sort(side: int) -> None:
         for start in range(0, len(words[side]), BLOCK):
@@ -104,7 +104,6 @@ def _hashed_partners(left: Key, right: Key, spread: Spread) -> Rows:
             rows = np.arange(first, first + len(hashed), dtype=np.uint64)
             np.bitwise_or(hashed, rows, out=words[side][start : start + BLOCK])
         words[side].sort()
-        np.array_split(partner, 2)[side].fill(-1)
 
     def couple(part: int) -> None:
         """Two neighbours of one hash, a left row and a right row, with other hashes on both sides."""

@@ -24,7 +24,6 @@ from polyglot_parity.runner import CORES, Pending
 from polyglot_parity.wording import listed
 
 MOST_FAILURES = 25
-QUEUED = 16 * CORES  # inputs: enough that a row of quick refusals leaves no worker idle
 LONG_WAIT = 20  # seconds, before a slow input is called a hang
 RUNS_PER_ROW = 3  # to shrink a failure: a guess, for keeping time back
 
@@ -91,7 +90,7 @@ class Search:
         queue: deque[tuple[Trial, Pending]] = deque()
         while not self.errors and not self.full:
             # A queue keeps every worker busy, but it must be worked off in time.
-            room = min(QUEUED, (self.bench.left - self._reserve) / (self.bench.slowest or 1))
+            room = min(self._longest_queue, (self.bench.left - self._reserve) / (self.bench.slowest or 1))
             while len(queue) < room and (trial := next(trials, None)):
                 queue.append((trial, self.bench.submit(trial.seed.names, trial.job(), self.bench.limit)))
             if not queue:
@@ -99,6 +98,11 @@ class Search:
             trial, pending = queue.popleft()
             self.tried[self._examine(trial, self.bench.wait(pending))] += 1
             progress()
+
+    @property
+    def _longest_queue(self) -> int:
+        """So long that quick refusals leave no worker idle, once the slowest input is likely to be known."""
+        return CORES * min(16, 4 + self.tried.total() // 25)
 
     @property
     def _reserve(self) -> float:

@@ -18,6 +18,8 @@ class Folders:
     def __init__(self, scratch: Path) -> None:
         self._scratch = scratch
         self._numbers = itertools.count()
+        scratch.mkdir()
+        self._mode = scratch.stat().st_mode  # that of a folder which no job has changed
         self._empty: deque[Path] = deque()
 
     def take(self) -> Path:
@@ -30,7 +32,8 @@ class Folders:
 
     def give_back(self, folder: Path) -> None:
         with contextlib.suppress(OSError):
-            if not os.path.islink(folder) and not os.path.islink(output := f"{folder}/output"):
+            output = f"{folder}/output"
+            if os.lstat(folder).st_mode == os.lstat(output).st_mode == self._mode:
                 for path in [f"{level}/{name}" for level in (output, folder) for name in os.listdir(level)]:
                     if path != output:
                         os.unlink(path)

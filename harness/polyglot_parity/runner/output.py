@@ -1,6 +1,8 @@
 """Reads what an implementation left in its output folder."""
 
 import os
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -8,7 +10,7 @@ import msgspec
 from polyglot_parity.errors import TableError
 from polyglot_parity.model.outcome import Answered, Crashed, Fault, Outcome, Rejected
 from polyglot_parity.model.schema import Column, Schema
-from polyglot_parity.tables import read_table
+from polyglot_parity.tables import parse_table, table_bytes
 from polyglot_parity.wording import listed
 
 REJECTED = Schema(
@@ -21,20 +23,37 @@ REJECTED = Schema(
 )
 
 
-def read_output(folder: Path, schemas: dict[str, Schema]) -> Outcome:
+def take_output(folder: Path, schemas: dict[str, Schema]) -> Callable[[], Outcome]:
+    """Read the files now, and return what parses them."""
     try:
         names = os.listdir(folder)
-        versions = _versions(folder / "versions.json") if "versions.json" in names else {}
         files = sorted(name for name in names if name.endswith((".csv", ".parquet")))
-        if "rejected.csv" not in files:
-            chosen = _choose(files, schemas)
-            tables = {name: read_table(folder / chosen[name], schema) for name, schema in schemas.items()}
-            return Answered(tables, versions=versions)
-        if len(files) > 1:
+        if "rejected.csv" in files and len(files) > 1:
             raise TableError(f"it wrote {listed(files)}. Write rejected.csv or the tables, never both")
-        return Rejected(_faults(folder / "rejected.csv"), versions=versions)
+        chosen = {} if "rejected.csv" in files else _choose(files, schemas)
+        wanted = files + ["versions.json"] * ("versions.json" in names)
+        contents = {name: table_bytes(f"{folder}/{name}") for name in wanted}
     except (TableError, FileNotFoundError) as error:
-        return Crashed("output", f"left malformed output: {str(error).rstrip('.')}")
+        return partial(_malformed, error)
+    return partial(_parse, contents, chosen, schemas)
+
+
+def _parse(contents: dict[str, bytes], chosen: dict[str, str], schemas: dict[str, Schema]) -> Outcome:
+    try:
+        versions = _versions(contents.get("versions.json", b"{}"))
+        if "rejected.csv" in contents:
+            return Rejected(_faults(contents["rejected.csv"]), versions=versions)
+        tables = {
+            name: parse_table(chosen[name], contents[chosen[name]], schema)
+            for name, schema in schemas.items()
+        }
+        return Answered(tables, versions=versions)
+    except TableError as error:
+        return _malformed(error)
+
+
+def _malformed(error: Exception) -> Crashed:
+    return Crashed("output", f"left malformed output: {str(error).rstrip('.')}")
 
 
 def _choose(files: list[str], schemas: dict[str, Schema]) -> dict[str, str]:
@@ -49,8 +68,8 @@ def _choose(files: list[str], schemas: dict[str, Schema]) -> dict[str, str]:
     return chosen
 
 
-def _faults(path: Path) -> tuple[Fault, ...]:
-    table = read_table(path, REJECTED)
+def _faults(data: bytes) -> tuple[Fault, ...]:
+    table = parse_table("rejected.csv", data, REJECTED)
     if table.column_names != list(REJECTED.columns) or not table.num_rows:
         raise TableError("rejected.csv needs the header code,line,column,message and a row for every fault")
     faults: list[Fault] = []
@@ -67,8 +86,8 @@ def _faults(path: Path) -> tuple[Fault, ...]:
     )
 
 
-def _versions(path: Path) -> dict[str, str]:
+def _versions(data: bytes) -> dict[str, str]:
     try:
-        return msgspec.json.decode(path.read_bytes(), type=dict[str, str])
+        return msgspec.json.decode(data, type=dict[str, str])
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise TableError(f'versions.json must be like {{"library": "1.2.3"}}: {error}') from None

@@ -2,10 +2,10 @@
 
 import shutil
 import time
+from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from pathlib import Path
 from queue import SimpleQueue
-from typing import NamedTuple
 
 from msgspec import structs
 
@@ -15,17 +15,10 @@ from polyglot_parity.runner.lane import Lane
 from polyglot_parity.runner.worker import Worker
 
 
-class Served(NamedTuple):
-    failure: Crashed | None
-    fresh: bool = False
-    seconds: float = 0.0
-    log: str = ""
-
-
 class Run:
-    """The caller's thread writes and reads the files, and the pool's only talks to the process.
+    """A pool's thread runs the job and takes the bytes of its output, before any later job can touch them.
 
-    So a worker never waits for the harness, and threads do not trade the interpreter at every system call.
+    The one thread that asks for the result parses them, so that no worker waits for that.
     """
 
     def __init__(
@@ -39,48 +32,55 @@ class Run:
         worker: Worker | None = None,
     ) -> None:
         """A `worker` that is given stays the caller's."""
-        self._job = job
-        self._lane, self._keep = lane, keep
-        self._outcome: Outcome | None = None
-        self._folder = lane.folders.take()
-        self.served = pool.submit(self._serve, write_request(job, self._folder), fresh, worker)
+        self._lane = lane
+        self._outcome: Outcome | Callable[[], Outcome]
+        self.served = pool.submit(self._serve, job, fresh, keep, worker)
 
     def result(self, timeout: float | None = None) -> Outcome:
-        if self._outcome is None:
-            # Only now, so that pyarrow loads while the workers start.
-            from polyglot_parity.runner.output import read_output
-
-            failure, fresh, seconds, log = self.served.result(timeout)
-            outcome = failure or read_output(self._folder / "output", self._job.suite.tables)
-            self._outcome = structs.replace(outcome, fresh=fresh, seconds=seconds, log=outcome.log or log)
-            if self._keep:
-                ignore = shutil.ignore_patterns("request.json")
-                shutil.copytree(self._folder, self._keep, dirs_exist_ok=True, ignore=ignore)
-            self._lane.folders.give_back(self._folder)
+        self.served.result(timeout)
+        if callable(self._outcome):
+            self._outcome = self._outcome()
         return self._outcome
 
-    def _serve(self, values: dict[str, str], fresh: bool, chosen: Worker | None) -> Served:
-        started = time.perf_counter()
-        worker = chosen or self._lane.take(values, fresh=fresh)
-        if isinstance(worker, Crashed):
-            return Served(worker)
-        first = not worker.served
-        failure = worker.serve(values["request"], self._job.timeout, fresh=fresh)
-        served = Served(failure, first, time.perf_counter() - started, worker.child.take_log())
-        if first and self._job.case_id and not fresh:
-            worker.first = self._job, self.result
-        if not chosen:
-            self._lane.give_back(worker, failure, fresh=fresh)
-        return served
+    def _serve(self, job: Job, fresh: bool, keep: Path | None, chosen: Worker | None) -> None:
+        from polyglot_parity.runner.output import take_output  # which loads pyarrow
+
+        lane, folder = self._lane, self._lane.folders.take()
+        try:
+            values = write_request(job, folder)
+            started = time.perf_counter()
+            worker = chosen or lane.take(values, fresh=fresh)
+            if isinstance(worker, Crashed):
+                self._outcome = worker
+                return
+            first = not worker.served
+            failure = worker.serve(values["request"], job.timeout, fresh=fresh)
+            seconds, log = time.perf_counter() - started, worker.child.take_log()
+            parse = (lambda: failure) if failure else take_output(folder / "output", job.suite.tables)
+
+            def finish() -> Outcome:
+                outcome = parse()
+                return structs.replace(outcome, fresh=first, seconds=seconds, log=outcome.log or log)
+
+            self._outcome = finish
+            if first and job.case_id and not fresh:
+                worker.first = job, self.result
+            if not chosen:
+                lane.give_back(worker, failure, fresh=fresh)
+            if keep:
+                ignore = shutil.ignore_patterns("request.json")
+                shutil.copytree(folder, keep, dirs_exist_ok=True, ignore=ignore)
+        finally:
+            lane.folders.give_back(folder)
 
 
 Pending = dict[str, Run]
 
 
 def results(pending: Pending) -> dict[str, Outcome]:
-    """The quicker implementation's output is read while the slower one runs."""
+    """The quicker implementation's output is parsed while the slower one runs."""
     runs = {run.served: run for run in pending.values()}
-    ended: SimpleQueue[Future[Served]] = SimpleQueue()
+    ended: SimpleQueue[Future[None]] = SimpleQueue()
     for served in runs:  # as_completed would wait for ever on those that a shutdown cancels
         served.add_done_callback(ended.put)
     for _ in runs:

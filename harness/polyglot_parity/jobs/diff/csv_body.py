@@ -49,9 +49,8 @@ class CsvBody:
         def scanning() -> Iterator[pa.RecordBatch]:
             nonlocal scanned, padded
             for block in self.blocks(numbers):  # in step with Arrow, so that the bytes are in the cache
-                padded += padded_in_file(
-                    self._file, scanned, scanned := scanned + BLOCK_BYTES, self._separator
-                )
+                padded += padded_in_file(self._file, scanned, scanned + BLOCK_BYTES, self._separator)
+                scanned += BLOCK_BYTES
                 yield block
 
         try:

@@ -4,6 +4,7 @@ import os
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -43,9 +44,9 @@ class _Join:
         )
         self._sizes = len(self._key[0]), len(right_key[0])
         self._pairing = by_key(self._key, right_key, plan.worst, in_parallel, self._key_text)
-        for name in plan.key:  # of the right file, whose memory the columns can use
-            self._key_parts(name, 1).clear()
-            self._held[1].pop(name, None)
+        # The right file's key has done its work, and the columns can use its memory.
+        self._short = {name: replace(text, sides=text.sides[:1]) for name, text in self._short.items()}
+        self._held[1] = {name: cells for name, cells in self._held[1].items() if name not in plan.key}
         self._spare: list[Rows] = []
 
     def compare(self) -> TableDiff:
