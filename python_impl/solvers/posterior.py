@@ -26,6 +26,14 @@ class Prior(NamedTuple):
     sigma: float  # the scale of a half-normal
 
 
+class Basis(NamedTuple):
+    """One in which the precision is near the identity, so that collinear features lose no digits."""
+
+    axes: Array
+    gram: Array
+    prior_precision: Array
+
+
 class Node(NamedTuple):
     sigma: float
     log_density: float
@@ -44,7 +52,8 @@ class Posterior:
         gram = design.T @ design
         grid = np.linspace(np.log(SIGMA_RANGE[0]), np.log(SIGMA_RANGE[1]), NODES)
         while True:
-            nodes = [condition(design, gram, y, prior, sigma) for sigma in np.exp(grid)]
+            basis = whiten(design, gram, prior, np.exp(grid.mean()))
+            nodes = [condition(design, basis, y, prior, sigma) for sigma in np.exp(grid)]
             density = np.array([node.log_density for node in nodes])
             first, last = np.flatnonzero(density > density.max() - NEGLIGIBLE)[[0, -1]]
             if first == 0 or last == NODES - 1:
@@ -78,9 +87,15 @@ class Posterior:
         return np.column_stack([mean, lower, upper])
 
 
-def condition(design: Array, gram: Array, y: Array, prior: Prior, sigma: float) -> Node:
-    lower = np.linalg.cholesky(gram / sigma**2 + np.diag(prior.sd**-2))
-    root = np.linalg.inv(lower)
+def whiten(design: Array, gram: Array, prior: Prior, sigma: float) -> Basis:
+    axes = np.linalg.inv(np.linalg.cholesky(gram / sigma**2 + np.diag(prior.sd**-2)))
+    rows, priors = design @ axes.T, (axes / prior.sd).T
+    return Basis(axes, rows.T @ rows, priors.T @ priors)
+
+
+def condition(design: Array, basis: Basis, y: Array, prior: Prior, sigma: float) -> Node:
+    lower = np.linalg.cholesky(basis.gram / sigma**2 + basis.prior_precision)
+    root = np.linalg.inv(lower) @ basis.axes
     mean = prior.mean
     for _ in range(2):  # the second Newton step removes the rounding error of the first
         slope = (y - design @ mean) @ design / sigma**2 + (prior.mean - mean) / prior.sd**2

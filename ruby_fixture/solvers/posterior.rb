@@ -17,6 +17,8 @@ class Posterior
 
   # The mean and deviation of each weight, intercept first; and the scale of sigma's half-normal.
   Prior = Struct.new(:mean, :sd, :sigma)
+  # One in which the precision is near the identity, so that collinear features lose no digits.
+  Basis = Struct.new(:axes, :gram, :prior_precision)
   Node = Struct.new(:sigma, :log_density, :mean, :root) # root' root is the covariance of the weights
 
   attr_reader :nodes
@@ -29,7 +31,8 @@ class Posterior
     gram = Linear.gram(design)
     grid = Numo::DFloat.linspace(*SIGMA_RANGE.map { |sigma| Math.log(sigma) }, NODES)
     loop do
-      @nodes = grid.to_a.map { |log_sigma| condition(design, gram, y, prior, Math.exp(log_sigma)) }
+      basis = whiten(design, gram, prior, Math.exp(grid.mean))
+      @nodes = grid.to_a.map { |log_sigma| condition(design, basis, y, prior, Math.exp(log_sigma)) }
       first, last = occupied_nodes
       break if last - first >= 0.75 * NODES
 
@@ -81,9 +84,14 @@ class Posterior
     [means, variances].map { |columns| Features.stack(columns).transpose.dup }
   end
 
-  def condition(design, gram, y, prior, sigma)
-    lower = Linear.cholesky((gram / (sigma**2)) + (prior.sd**-2).diag)
-    root = Linear.invert_lower(lower)
+  def whiten(design, gram, prior, sigma)
+    axes = Linear.invert_lower(Linear.cholesky((gram / (sigma**2)) + (prior.sd**-2).diag))
+    Basis.new(axes, Linear.gram(design.dot(axes.transpose)), Linear.gram((axes / prior.sd).transpose))
+  end
+
+  def condition(design, basis, y, prior, sigma)
+    lower = Linear.cholesky((basis.gram / (sigma**2)) + basis.prior_precision)
+    root = Linear.invert_lower(lower).dot(basis.axes)
     mean = prior.mean
     2.times do # the second Newton step removes the rounding error of the first
       mean += root.dot(slope(y - design.dot(mean), design, mean, prior, sigma)).dot(root)
