@@ -96,7 +96,7 @@ def main() -> None:
     parser.add_argument(
         "--rows", type=int, default=10_000_000, help="of the main shapes; the others scale with it"
     )
-    parser.add_argument("--rounds", type=int, default=7, help="the tools take turns, and medians count")
+    parser.add_argument("--rounds", type=int, default=5, help="the tools take turns, and medians count")
     parser.add_argument("--memory", default="600MB", help="the cap for the shape `capped`")
     args = parser.parse_args()
     print_table(
