@@ -50,11 +50,13 @@ def padded_in_file(file: mmap, start: int, stop: int, separator: str) -> int:
             test |= before == _SEMICOLON
             digits &= data[3:] != _SEMICOLON
         found &= test
-        np.equal(second, ord('"'), out=test)  # Arrow reads "0"7 as 07
-        test &= digits[1:]
-        test |= digits[:-1]
-        found &= test
-        if count := np.count_nonzero(found):
+        if file.find(b'"', *span) >= 0:  # Arrow reads "0"7 as 07
+            np.equal(second, ord('"'), out=test)
+            test &= digits[1:]
+            digits[:-1] |= test
+        found &= digits[:-1]
+        if found.any():
+            count = np.count_nonzero(found)
             # Less those inside a cell, as in 1e-07 or 2027-01-04 09:30.
             found &= np.greater_equal(earlier, _ZERO, out=test)
             if found.any():
