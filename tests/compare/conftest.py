@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from polyglot_parity.compare import cells, keys, pairing, tally
-from polyglot_parity.jobs.diff import in_step, joined, parquet_source, short_text
+from polyglot_parity.jobs.diff import in_step, parquet_source, short_text
 
 
 @pytest.fixture(scope="class", params=["plain", "fast", "colliding"])
@@ -15,7 +15,7 @@ def every_path(request):
             patch.setattr(parquet_source, "BATCH_ROWS", 3)
             for module in (cells, tally):
                 patch.setattr(module, "SCREEN_FROM", 0)
-            for module in (keys, pairing, tally, joined, short_text):
+            for module in (keys, pairing, tally, short_text):
                 patch.setattr(module, "BLOCK", 5)
         if request.param == "colliding":
             hashes = keys.hashes

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from polyglot_parity.arrays import Rows
-from polyglot_parity.compare.cells import BLOCK, plain
+from polyglot_parity.compare.cells import plain
 from polyglot_parity.compare.pairing import by_key, pick
 from polyglot_parity.compare.tally import Tally
 from polyglot_parity.compare.text import key_text
@@ -66,10 +66,12 @@ class _Join:
                 for name in self._plan.key
                 if name not in self._short
             }
-        batches = list(side.batches(types))
-        return {
-            name: join_pieces([batch[i] for batch in batches], types[name]) for i, name in enumerate(types)
-        }
+        batches, held = list(side.batches(types)), {}
+        for i, (name, type_) in enumerate(types.items()):
+            pieces = [batch[i] for batch in batches]
+            picked_from = name in self._plan.key or side is self._plan.right
+            held[name] = join_pieces(pieces, type_) if picked_from else pa.chunked_array(pieces, type_)
+        return held
 
     def _key_parts(self, name: str, side: int) -> list[pa.Array]:
         return self._short[name].sides[side] if name in self._short else [self._held[side][name]]
@@ -109,8 +111,8 @@ class _Join:
         return tally
 
     def _left_pieces(self, name: str, type_: pa.DataType) -> Iterable[pa.Array]:
-        if (held := self._held[0].get(name)) is not None:
-            return (held.slice(start, BLOCK) for start in range(0, len(held), BLOCK))
+        if name in self._held[0]:
+            return list(self._held[0][name].chunks)
         return (piece for [piece] in self._plan.left.batches({name: type_}))
 
     def _add_to(self, tally: Tally, pieces: Iterable[pa.Array], right: pa.Array) -> Tally:
