@@ -62,7 +62,7 @@ _remembered_table = lru_cache(256)(_table)
 
 
 def open_parquet(source: Any, **options: Any) -> Any:
-    import pyarrow.parquet as pq  # which takes a tenth of the start-up, and CSV does without
+    import pyarrow.parquet as pq  # which is slow to load, and CSV does without
 
     return pq.ParquetFile(source, pre_buffer=False, page_checksum_verification=True, **options)
 

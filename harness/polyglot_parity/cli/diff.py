@@ -78,7 +78,8 @@ def diff(
     if json_path and json_path.exists() and any(p.exists() and json_path.samefile(p) for p in (left, right)):
         raise UsageError(f"--json would overwrite {json_path}, which is being compared; name another file")
     key, tolerance = tuple(dict.fromkeys(key)), Column(abs=abs_, rel=rel)
-    _write(json_path, {"equal": False, "error": "It did not finish."})  # so that no earlier verdict stands
+    if json_path and json_path.is_file():  # an earlier verdict must not stand, even if this process is killed
+        _write(json_path, {"equal": False, "error": "It did not finish."})
     try:
         found = diff_files(
             left, right, key, tolerance, worst=worst, memory=memory, decimal_comma=decimal_comma

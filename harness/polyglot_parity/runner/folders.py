@@ -19,7 +19,7 @@ class Folders:
         self._scratch = scratch
         self._numbers = itertools.count()
         scratch.mkdir()
-        self._mode = scratch.stat().st_mode  # that of a folder which no job has changed
+        self._mode = scratch.stat().st_mode  # that of a folder which no job has changed, or made a link
         self._empty: deque[Path] = deque()
 
     def take(self) -> Path:
