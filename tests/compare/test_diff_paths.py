@@ -200,7 +200,7 @@ def test_a_column_with_a_dot_is_not_a_field_of_a_struct(diff):
 )
 def test_a_csv_column_is_typed_by_all_its_cells(diff, small_blocks, keyed, early, left, right, equal, type_):
     start = "id,v\n" + "".join(f"{i},{early}\n" for i in range(200))
-    found = diff(f"{start}-1,{left}\n", f"{start}-1,{right}\n", keyed, Column(rel=1e-3))
+    found = diff(f"{start}200,{left}\n", f"{start}200,{right}\n", keyed, Column(rel=1e-3))
     assert (found.equal, found.types["v"]) == (equal, type_)
 
 

@@ -32,9 +32,8 @@ class Run:
         worker: Worker | None = None,
     ) -> None:
         """A `worker` that is given stays the caller's."""
-        self._lane = lane
         self._outcome: Outcome | Callable[[], Outcome]
-        self.served = pool.submit(self._serve, job, fresh, keep, worker)
+        self.served = pool.submit(self._serve, lane, job, fresh, keep, worker)
 
     def result(self, timeout: float | None = None) -> Outcome:
         self.served.result(timeout)
@@ -42,10 +41,10 @@ class Run:
             self._outcome = self._outcome()
         return self._outcome
 
-    def _serve(self, job: Job, fresh: bool, keep: Path | None, chosen: Worker | None) -> None:
+    def _serve(self, lane: Lane, job: Job, fresh: bool, keep: Path | None, chosen: Worker | None) -> None:
         from polyglot_parity.runner.output import take_output  # which loads pyarrow
 
-        lane, folder = self._lane, self._lane.folders.take()
+        folder = lane.folders.take()
         try:
             values = write_request(job, folder)
             started = time.perf_counter()

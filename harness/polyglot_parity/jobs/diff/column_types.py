@@ -1,7 +1,6 @@
 """Chooses the type as which each shared column is compared, or refuses."""
 
 from collections.abc import Sequence
-from itertools import islice
 
 import pyarrow as pa
 
@@ -12,8 +11,6 @@ from polyglot_parity.jobs.diff.csv_source import CSV_TYPES, CsvSource
 from polyglot_parity.jobs.diff.parquet_source import ParquetSource
 from polyglot_parity.jobs.diff.plan import Source, in_parallel
 from polyglot_parity.tables import widest
-
-SAMPLE_BLOCKS = 12  # at most, while a column has shown only nulls
 
 
 def choose(left: Source, right: Source, key: Sequence[str], *, read_all: bool) -> Types:
@@ -43,11 +40,11 @@ def choose(left: Source, right: Source, key: Sequence[str], *, read_all: bool) -
 
 def _fitting(source: CsvSource, names: Sequence[str], read_all: bool) -> dict[str, list[pa.DataType]]:
     fitting = dict.fromkeys(names, CSV_TYPES)
-    for block in islice(source.text_blocks(), None if read_all else SAMPLE_BLOCKS):
+    for block in source.text(whole=read_all):
         for name in names:
             fitting[name] = [type_ for type_ in fitting[name] if source.fits(name, block.column(name), type_)]
         if not read_all and not any(pa.null() in types for types in fitting.values()):
-            break
+            break  # every column has shown a value
     return fitting
 
 

@@ -13,15 +13,15 @@ from polyglot_parity.arrays import from_numpy, nulls, type_name
 from polyglot_parity.errors import TableError, UsageError
 from polyglot_parity.jobs.diff.csv_body import BLOCK_BYTES, CsvBody, Types
 from polyglot_parity.jobs.diff.csv_numbers import to_numbers
+from polyglot_parity.jobs.diff.parquet_source import Batches
 from polyglot_parity.model.diff import TableDiff
 from polyglot_parity.tables import first_unparsable, parse, records, require_distinct
 from polyglot_parity.wording import count
 
 CSV_TYPES = [pa.null(), pa.int64(), pa.float64(), pa.bool_(), pa.string()]  # narrowest first
+SAMPLE_BLOCKS = 12
 
 _LIKE_A_NUMBER = re.compile(r'"?\s*[-+]?[\d.,]*\d([eE][-+]?\d+)?\s*"?')
-
-Batches = Iterator[list[pa.Array]]
 
 
 class MisfitError(UsageError):
@@ -69,8 +69,9 @@ class CsvSource:
                     )
             yield columns
 
-    def text_blocks(self) -> Iterator[pa.RecordBatch]:
-        return self._sound(self._body.blocks({}))
+    def text(self, *, whole: bool) -> Iterator[pa.RecordBatch]:
+        """All of it in long batches, or else its first blocks, each as soon as it is read."""
+        return self._sound(self._body.batches({}) if whole else islice(self._body.blocks({}), SAMPLE_BLOCKS))
 
     def parts_with(self, rows: Sequence[int], types: Types) -> list[tuple[int, Batches, list[int]]]:
         return [(0, self.batches(types), list(rows))]
