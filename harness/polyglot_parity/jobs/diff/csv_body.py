@@ -14,7 +14,7 @@ from polyglot_parity.tables import as_text
 
 ASCII = 127
 BLOCK_BYTES = 1 << 20  # and so the longest row
-BATCH_ROWS, BATCH_BLOCKS = 20_000, 24  # whichever comes first
+BATCH_ROWS, BATCH_BLOCKS = 20_000, 12  # whichever comes first
 
 Types = dict[str, pa.DataType]
 
